@@ -1,0 +1,1 @@
+"""Equality, signs, definedness, limits and ball evaluation. All of it is trusted."""

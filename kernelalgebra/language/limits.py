@@ -1,0 +1,10 @@
+"""The sizes past which input is refused. docs/limits.md lists them for users."""
+
+MAX_CHARACTERS = 200_000
+MAX_NESTING = 60
+MAX_DIGITS = 1_000
+MAX_EXPONENT = 10_000
+MAX_DIMENSION = 100_000
+MAX_POINTS = 2_000
+MAX_STEPS = 50_000
+MAX_RESULT_CHARACTERS = 20_000_000

@@ -1,0 +1,250 @@
+"""The immutable expression tree. Equal trees are one object, so `is` compares them."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+from weakref import WeakValueDictionary
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+CONNECTIVES = ("and", "or", "not")
+POINTS = frozenset({"x", "y"})
+RESERVED = POINTS | {"dim", "pi", "e", "inf"}
+
+
+class Expr:
+    """A node. `op` is a key of `functions.FUNCTIONS`, a comparison, a connective, or one of these:
+
+    number   value is a Fraction             name    value is the name
+    add mul  any number of arguments         neg div pow matmul
+    index    args[0][value]                  slice   args[0][value[0]:value[1]]
+    entry    args[0][args[1], args[2]]       list    a vector of its arguments, or a matrix of its rows
+    apply    the declared function or kernel named by value
+    limit    args[2], except that it is args[1] where args[0] is zero. Only `algebra.singularities` makes
+             these: text cannot, and they print as args[2].
+    """
+
+    __slots__ = ("__weakref__", "args", "depth", "names", "op", "value")
+    op: str
+    args: tuple[Expr, ...]
+    value: Any
+    names: frozenset[str]
+    depth: int
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self.op, self.args, self.value)
+
+    def __str__(self) -> str:
+        from kernelalgebra.language.printer import show
+
+        return show(self)
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+    @property
+    def points(self) -> frozenset[str]:
+        """Which of x and y the value depends on."""
+        return self.names & POINTS
+
+    def __add__(self, other: Operand) -> Expr:
+        return add(*(self.args if self.op == "add" else [self]), other)
+
+    def __radd__(self, other: Operand) -> Expr:
+        return add(other, self)
+
+    def __sub__(self, other: Operand) -> Expr:
+        return self + -lift(other)
+
+    def __rsub__(self, other: Operand) -> Expr:
+        return add(other, -self)
+
+    def __mul__(self, other: Operand) -> Expr:
+        return mul(*(self.args if self.op == "mul" else [self]), other)
+
+    def __rmul__(self, other: Operand) -> Expr:
+        return mul(other, self)
+
+    def __truediv__(self, other: Operand) -> Expr:
+        return div(self, other)
+
+    def __rtruediv__(self, other: Operand) -> Expr:
+        return div(other, self)
+
+    def __pow__(self, other: Operand) -> Expr:
+        return node("pow", self, other)
+
+    def __rpow__(self, other: Operand) -> Expr:
+        return node("pow", other, self)
+
+    def __neg__(self) -> Expr:
+        if self.op == "number":
+            return number(-self.value)
+        return self.args[0] if self.op == "neg" else node("neg", self)
+
+    def __lt__(self, other: Operand) -> Expr:
+        return node("<", self, other)
+
+    def __le__(self, other: Operand) -> Expr:
+        return node("<=", self, other)
+
+    def __gt__(self, other: Operand) -> Expr:
+        return node(">", self, other)
+
+    def __ge__(self, other: Operand) -> Expr:
+        return node(">=", self, other)
+
+    def __bool__(self) -> bool:
+        raise TypeError("an expression has no truth value; compare with `is`, or ask a Context")
+
+
+Operand = Expr | int | Fraction
+_interned: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
+_interning = threading.Lock()
+
+
+def node(op: str, *operands: Operand, value: Any = None) -> Expr:
+    args = tuple(map(lift, operands))
+    key = (op, args, value)
+    with _interning:
+        found = _interned.get(key)
+        if found is None:
+            found = _interned[key] = Expr()
+            found.op, found.args, found.value = key
+            # Noise goes by the indices of both points.
+            own = {value} if op in ("name", "apply") else POINTS if op == "noise" else ()
+            found.names = frozenset(own).union(*(arg.names for arg in args))
+            found.depth = 1 + max((arg.depth for arg in args), default=0)
+        return found
+
+
+def _restore(op: str, args: tuple[Expr, ...], value: Any) -> Expr:
+    return node(op, *args, value=value)
+
+
+def number(value: int | Fraction) -> Expr:
+    return node("number", value=Fraction(value))
+
+
+def name(text: str) -> Expr:
+    return node("name", value=text)
+
+
+def lift(operand: Operand) -> Expr:
+    return operand if isinstance(operand, Expr) else number(operand)
+
+
+def is_negated(expr: Expr) -> bool:
+    return expr.op == "neg" or (expr.op == "number" and expr.value < 0)
+
+
+def _joined(op: str, operands: tuple[Operand, ...], empty: int) -> Expr:
+    return node(op, *operands) if len(operands) > 1 else lift(operands[0] if operands else empty)
+
+
+def add(*terms: Operand) -> Expr:
+    return _joined("add", terms, 0)
+
+
+def mul(*factors: Operand) -> Expr:
+    """A leading minus sign moves outside, which is where the parser puts it."""
+    if len(factors) > 1 and is_negated(first := lift(factors[0])):
+        return -mul(-first, *factors[1:])
+    return _joined("mul", factors, 1)
+
+
+def div(numerator: Operand, denominator: Operand) -> Expr:
+    top, bottom = lift(numerator), lift(denominator)
+    if top.op == bottom.op == "number" and bottom.value:
+        return number(top.value / bottom.value)
+    return -div(-top, bottom) if is_negated(top) else node("div", top, bottom)
+
+
+def equals(left: Operand, right: Operand) -> Expr:
+    return node("==", left, right)
+
+
+def differs(left: Operand, right: Operand) -> Expr:
+    return node("!=", left, right)
+
+
+def all_of(conditions: Iterable[Expr]) -> Expr:
+    return _joined("and", tuple(conditions), 1)
+
+
+def any_of(conditions: Iterable[Expr]) -> Expr:
+    return _joined("or", tuple(conditions), 0)
+
+
+def conjuncts(condition: Expr) -> list[Expr]:
+    if condition.op == "and":
+        return [part for arg in condition.args for part in conjuncts(arg)]
+    return [] if condition is ONE else [condition]
+
+
+X, Y, DIM, PI, E, INF = map(name, ("x", "y", "dim", "pi", "e", "inf"))
+ZERO, ONE, HALF = number(0), number(1), number(Fraction(1, 2))
+_BUILDERS: dict[str, Callable[..., Expr]] = {"mul": mul, "div": div, "neg": Expr.__neg__}
+
+
+def rebuild(expr: Expr, args: Iterable[Expr]) -> Expr:
+    """The same node over other arguments."""
+    new = tuple(args)
+    if new == expr.args:
+        return expr
+    return _BUILDERS[expr.op](*new) if expr.op in _BUILDERS else node(expr.op, *new, value=expr.value)
+
+
+def subterms(expr: Expr) -> Iterator[Expr]:
+    """Each distinct subterm once, arguments before the nodes that hold them."""
+    seen: set[Expr] = set()
+
+    def visit(term: Expr) -> Iterator[Expr]:
+        if term not in seen:
+            seen.add(term)
+            for arg in term.args:
+                yield from visit(arg)
+            yield term
+
+    return visit(expr)
+
+
+def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """Apply `change` to every node, arguments first."""
+    done: dict[Expr, Expr] = {}
+    for term in subterms(expr):
+        done[term] = change(rebuild(term, (done[arg] for arg in term.args)))
+    return done[expr]
+
+
+def substitute(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
+    """Replace subterms, all at once."""
+    done = dict(replacements)
+
+    def visit(term: Expr) -> Expr:
+        if term not in done:
+            done[term] = rebuild(term, map(visit, term.args))
+        return done[term]
+
+    return visit(expr)
+
+
+def swap(expr: Expr) -> Expr:
+    return substitute(expr, {X: Y, Y: X})
+
+
+def diagonal(expr: Expr) -> Expr:
+    """k(x, x): the same point, and so the same index."""
+    merged = substitute(expr, {Y: X})
+    return transform(merged, lambda term: term.args[0] if term.op == "noise" else term)
+
+
+def as_written(expr: Expr) -> Expr:
+    """Without the values supplied at removable singularities."""
+    return transform(expr, lambda term: term.args[2] if term.op == "limit" else term)
+
+
+def contains(expr: Expr, *ops: str) -> bool:
+    return any(term.op in ops for term in subterms(expr))

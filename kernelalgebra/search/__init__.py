@@ -1,0 +1,1 @@
+"""Finds proofs, conditions, counterexamples and repairs. None of it is trusted."""
