@@ -9,15 +9,35 @@ _HOMES = {
     "FormulaError": "errors",
     "DataError": "errors",
     "CertificateError": "errors",
+    "check": "checking",
+    "assert_valid": "checking",
+    "Result": "result",
+    "verify": "result",
+    "kernel": "interop.reading",
+    "to_sympy": "interop.symbolic",
+    "to_sklearn": "interop.sklearn_export",
+    "diagnose": "diagnosis",
+    "feature_map": "mapping",
+    "grade": "grading",
+    "plot": "plotting",
+    "Kernel": "kernels.kernel",
+    "exp": "kernels.kernel",
+    "Features": "kernels.kernel",
 }
 __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'kernelalgebra' has no attribute {name!r}")
-    return getattr(import_module(f"kernelalgebra.{_HOMES[name]}"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"kernelalgebra.{_HOMES[name]}"), name)
+    if name[0].isupper() and name in _named_kernels():
+        return _named_kernels()[name]
+    raise AttributeError(f"module 'kernelalgebra' has no attribute {name!r}")
+
+
+def _named_kernels() -> dict[str, Any]:
+    return dict(import_module("kernelalgebra.kernels.catalogue").CATALOGUE)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, *_named_kernels()]

@@ -64,7 +64,8 @@ def parse_assumptions(text: str, declared: Iterable[str] = ()) -> Assumptions:
     """`declared` names functions and kernels that were declared elsewhere."""
     if not text.strip():
         return Assumptions()
-    conditions, declarations = [], []
+    conditions: list[Expr] = []
+    declarations: list[Declaration] = []
     for item in parse_list(text, [*CALLABLE_KINDS, *ARRAY_KINDS, *declared, *_DECLARED_NAME.findall(text)]):
         parts = conjuncts(item)
         stated = [part for part in parts if part.op == "apply" and part.value in CALLABLE_KINDS + ARRAY_KINDS]
