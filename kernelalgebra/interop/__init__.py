@@ -1,0 +1,1 @@
+"""Other notations and libraries, in and out."""

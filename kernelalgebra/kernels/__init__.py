@@ -1,0 +1,1 @@
+"""Kernels as objects: operators, bound values and the catalogue of named kernels."""
