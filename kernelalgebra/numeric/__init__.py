@@ -1,0 +1,1 @@
+"""Formulas as array code: Gram matrices, their gradients, and operators."""
