@@ -49,6 +49,8 @@ class Kernel:
     values: Mapping[str, Value] = field(default_factory=dict)
     # How the input was read, where that was not literal.
     notes: tuple[str, ...] = ()
+    # Values that an optimiser will move: arrays are computed at them, but the claim leaves them free.
+    tunable: frozenset[str] = frozenset()
 
     # Makes a NumPy number on the left defer to the reflected operators.
     __array_ufunc__ = None
@@ -92,7 +94,8 @@ class Kernel:
 
     def claim(self) -> Claim:
         """What `check` judges: the default domain is filled in, and bound values are substituted exactly."""
-        return with_values(self.unbound_claim, self.values) if self.values else self.unbound_claim
+        fixed = {symbol: value for symbol, value in self.values.items() if symbol not in self.tunable}
+        return with_values(self.unbound_claim, fixed) if fixed else self.unbound_claim
 
     def bind(self, /, **given: object) -> Kernel:
         """Set parameters to numbers, exact strings or arrays, and declared functions and kernels to formulas."""
@@ -102,7 +105,7 @@ class Kernel:
         formulas = {key: given.pop(key) for key in list(given) if self.assumptions.kind(key) in CALLABLE_KINDS}
         values = {**self.values, **self._read_values(given)}
         require_admitted(self.assumptions, values)
-        bound = self._with(values=values)
+        bound = self._with(values=values, tunable=self.tunable.difference(given))
         for symbol, formula in formulas.items():
             bound = bound._defining(symbol, formula)
         return bound
@@ -240,7 +243,7 @@ class Kernel:
 
     def _identity(self) -> tuple[object, ...]:
         values = frozenset((symbol, exactly(value)) for symbol, value in self.values.items())
-        return self.formula, self.domain, self.assumptions, values
+        return self.formula, self.domain, self.assumptions, values, self.tunable
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Kernel) and self._identity() == other._identity()
@@ -249,7 +252,7 @@ class Kernel:
         return hash(self._identity())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Kernel, (self.formula, self.domain, self.assumptions, dict(self.values), self.notes)
+        return Kernel, (self.formula, self.domain, self.assumptions, dict(self.values), self.notes, self.tunable)
 
     def __str__(self) -> str:
         return str(self.claim().formula)
@@ -334,6 +337,7 @@ def _renamed(kernel: Kernel, symbols: frozenset[str], taken: set[str]) -> Kernel
         assumptions=renamed_declarations(kernel.assumptions, names),
         values={names.get(symbol, symbol): value for symbol, value in kernel.values.items()},
         notes=(*kernel.notes, *notes),
+        tunable=frozenset(names.get(symbol, symbol) for symbol in kernel.tunable),
     )
 
 
@@ -343,6 +347,11 @@ def _merged(left: Kernel, right: Kernel, formula: Expr, same_points: bool = True
         first, second = (k.domain or default_domain(k.formula, k.assumptions) for k in (left, right))
         domain, conditions = intersect(first, second)
         assumptions = assumptions.adding(conditions) if conditions else assumptions
-    notes = tuple(dict.fromkeys(left.notes + right.notes))
-    values = {**left.values, **right.values}
-    return left._with(formula=formula, domain=domain, assumptions=assumptions, values=values, notes=notes)
+    return left._with(
+        formula=formula,
+        domain=domain,
+        assumptions=assumptions,
+        values={**left.values, **right.values},
+        notes=tuple(dict.fromkeys(left.notes + right.notes)),
+        tunable=left.tunable | right.tunable,
+    )
