@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import itertools
 import numbers
 import operator
 from collections.abc import Callable, Iterable, Mapping
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from kernelalgebra.errors import DataError, FormulaError
 from kernelalgebra.kernels.intersection import intersect
-from kernelalgebra.kernels.substitution import at_points, renamed_declarations, with_values
+from kernelalgebra.kernels.substitution import at_points, fresh_names, renamed, renamed_assumptions, with_values
 from kernelalgebra.kernels.values import Value, exactly, read_operand, read_value, require_admitted
 from kernelalgebra.language import functions
 from kernelalgebra.language.assumptions import CALLABLE_KINDS, Assumptions, parse_assumptions
@@ -28,8 +27,6 @@ from kernelalgebra.language.tree import (
     Y,
     add,
     mul,
-    name,
-    substitute,
     subterms,
     swap,
     transform,
@@ -327,14 +324,11 @@ def _apart(left: Kernel, right: Kernel) -> tuple[Kernel, Kernel]:
 def _renamed(kernel: Kernel, symbols: frozenset[str], taken: set[str]) -> Kernel:
     if not symbols:
         return kernel
-    names = {}
-    for old in sorted(symbols):
-        names[old] = next(new for count in itertools.count(2) if (new := f"{old}_{count}") not in taken)
-        taken.add(names[old])
+    names = fresh_names(symbols, taken)
     notes = (f"{new} is the bound {old} of an operand, renamed to keep it apart" for old, new in names.items())
     return kernel._with(
-        formula=substitute(kernel.formula, {name(old): name(new) for old, new in names.items()}),
-        assumptions=renamed_declarations(kernel.assumptions, names),
+        formula=renamed(kernel.formula, names),
+        assumptions=renamed_assumptions(kernel.assumptions, names),
         values={names.get(symbol, symbol): value for symbol, value in kernel.values.items()},
         notes=(*kernel.notes, *notes),
         tunable=frozenset(names.get(symbol, symbol) for symbol in kernel.tunable),

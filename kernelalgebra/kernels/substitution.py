@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from kernelalgebra.errors import DataError, FormulaError
@@ -96,9 +97,25 @@ def at_points(formula: Expr, first: Expr, second: Expr, length: Callable[[], Len
     return substitute(formula, replacements)
 
 
-def renamed_declarations(assumptions: Assumptions, names: Mapping[str, str]) -> Assumptions:
-    replacements = {name(old): name(new) for old, new in names.items()}
-    return Assumptions(
-        tuple(substitute(condition, replacements) for condition in assumptions.conditions),
+def fresh_names(symbols: Iterable[str], taken: set[str]) -> dict[str, str]:
+    """s becomes s_2, or the first of s_3, s_4, … that is not taken. The new names join `taken`."""
+    names = {}
+    for old in sorted(symbols):
+        names[old] = next(new for count in itertools.count(2) if (new := f"{old}_{count}") not in taken)
+        taken.add(names[old])
+    return names
+
+
+def renamed(expr: Expr, names: Mapping[str, str]) -> Expr:
+    def change(term: Expr) -> Expr:
+        named = term.op in ("name", "apply") and term.value in names
+        return node(term.op, *term.args, value=names[term.value]) if named else term
+
+    return expr if expr.names.isdisjoint(names) else transform(expr, change)
+
+
+def renamed_assumptions(assumptions: Assumptions, names: Mapping[str, str]) -> Assumptions:
+    return Assumptions() & Assumptions(
+        tuple(renamed(condition, names) for condition in assumptions.conditions),
         tuple(replace(declared, name=names.get(declared.name, declared.name)) for declared in assumptions.declarations),
     )

@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from kernelalgebra.errors import DataError, FormulaError
+from kernelalgebra.errors import DataError
 from kernelalgebra.kernels.constants import approximate, fails
 from kernelalgebra.language.assumptions import ARRAY_KINDS, Assumptions
 from kernelalgebra.language.parser import parse
@@ -64,8 +64,10 @@ def read_number(label: str, given: object) -> float:
 
 def read_value(label: str, given: object, kind: str | None) -> Value:
     """`kind` is how the parameter was declared."""
+    if isinstance(given, str | Expr):
+        given = _entries(read_operand(given, []))
     if kind in ARRAY_KINDS:
-        return _read_array(label, _entries(parse(given)) if isinstance(given, str) else given, kind)
+        return _read_array(label, given, kind)
     if is_array(given):
         raise DataError(f"{label} is a number but was given an array: assume vector({label}) or matrix({label})")
     return read_number(label, given)
@@ -113,15 +115,12 @@ def require_admitted(assumptions: Assumptions, values: Mapping[str, Value]) -> N
         raise DataError(f"{shown} is outside the assumption {condition}")
 
 
-def read_operand(given: object, callables: list[str]) -> Expr:
-    """A number, or a formula in the core syntax."""
+def read_operand(given: Any, callables: list[str], label: str = "an operand") -> Expr:
+    """A number, an array, or a formula in the core syntax."""
     if isinstance(given, str):
         return parse(given, callables)
     if isinstance(given, Expr):
         return given
     if is_array(given):
-        return node("list", *(read_operand(item, callables) for item in given))  # type: ignore[attr-defined]
-    try:
-        return exactly(read_number("an operand", given))
-    except DataError as error:
-        raise FormulaError(str(error)) from None
+        return node("list", *(read_operand(item, callables, f"each entry of {label}") for item in given))
+    return exactly(read_number(label, given))
