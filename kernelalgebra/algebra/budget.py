@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from kernelalgebra.language.tree import Expr, contains
+
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 
 
@@ -17,6 +19,18 @@ class OutOfTime(Exception):
 
 class Undecided(Exception):
     """Something needed could not be established, or is too large to work out. It may still be true."""
+
+
+class Unproved(Undecided):
+    """A side condition was not established. The message is built late, since the search discards most."""
+
+    def __init__(self, reason: str, condition: Expr, subject: Expr | None = None) -> None:
+        self.reason, self.condition, self.subject = reason, condition, subject
+
+    def __str__(self) -> str:
+        reason = self.reason if self.subject is None else f"{self.subject} {self.reason}"
+        shown = "this" if contains(self.condition, "form") else str(self.condition)
+        return f"{reason}, but {shown} is not established"
 
 
 @contextmanager

@@ -80,6 +80,17 @@ class Domain:
             raise FormulaError(f"the points of {self} cannot have {dimension} coordinate(s)")
         return Domain(tuple(replace(block, size=block.size or block.least_size + spare) for block in self.blocks))
 
+    def interior(self) -> Domain:
+        """Without the ends of its intervals."""
+        return Domain(
+            tuple(
+                replace(block, base=f"({block.base[1:-1]})", closed=(False, False))
+                if block.kind == "interval" and any(block.closed)
+                else block
+                for block in self.blocks
+            )
+        )
+
     def spans(self) -> list[tuple[Block, int, int | None]]:
         """Each block with its slice of a point. Ends after the block of every dimension count from the back."""
         sizes = [block.size for block in self.blocks]

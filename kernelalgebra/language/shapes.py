@@ -32,9 +32,14 @@ def length_of(dimension: int | None) -> Length | None:
 class Shapes:
     """The length of each subterm (None for a number), or a FormulaError that says what does not fit."""
 
-    def __init__(self, point: Length | None, claimed: Length | None, assumptions: Assumptions) -> None:
-        """A proof may pass through other domains, so the claim's own points may have another length."""
-        self.point, self.claimed, self.assumptions = point, claimed, assumptions
+    def __init__(
+        self, point: Length | None, claimed: Length | None, assumptions: Assumptions, least: dict[str, int] | None = None
+    ) -> None:
+        """A proof may pass through other domains, so the claim's own points may have another length.
+
+        With `least`, an index must exist already when each symbol has that value.
+        """
+        self.point, self.claimed, self.assumptions, self.least = point, claimed, assumptions, least
         # The least value of each symbol at which every index and slice seen so far exists.
         self.needs: dict[str, int] = {}
         self._known: dict[Expr, Length | None] = {}
@@ -146,4 +151,6 @@ class Shapes:
         return fixed(size)
 
     def _need(self, symbol: str, least: int) -> None:
+        if self.least is not None and least > self.least.get(symbol, 1):
+            raise FormulaError(f"an index needs {symbol} >= {least}, which the claim does not ensure")
         self.needs[symbol] = max(self.needs.get(symbol, 1), least)

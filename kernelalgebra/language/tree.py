@@ -24,6 +24,7 @@ class Expr:
     apply    the declared function or kernel named by value
     limit    args[2], except that it is args[1] where args[0] is zero. Only `algebra.singularities` makes
              these: text cannot, and they print as args[2].
+    form     a normal form, held in value while `algebra` works on it
     """
 
     __slots__ = ("__weakref__", "args", "depth", "names", "op", "value")
