@@ -42,7 +42,7 @@ def field(data: object, key: str, kind: type, default: Any = None) -> Any:
     return value
 
 
-def _items(data: object, key: str, kind: type, default: Any = None) -> list[Any]:
+def items(data: object, key: str, kind: type, default: Any = None) -> list[Any]:
     return [field({key: item}, key, kind) for item in field(data, key, list, default)]
 
 
@@ -76,7 +76,7 @@ def restricted(claim: Claim, condition: Expr) -> Claim:
 
 def _replay_case(claim: Claim, case: object, judgment: str) -> Proof:
     when = read_condition(claim, field(case, "when", str, "1"))
-    cuts, steps = _items(case, "cuts", int, [0, 0]), field(case, "steps", list)
+    cuts, steps = items(case, "cuts", int, [0, 0]), field(case, "steps", list)
     insist(len(cuts) == 2 and min(cuts) >= 0, "the cuts must be two numbers, neither negative")
     insist(0 < len(steps) <= limits.MAX_STEPS, f"a proof has from 1 to {limits.MAX_STEPS:,} steps")
     context = Context.of(restricted(claim, when), (cuts[0], cuts[1]))
@@ -93,9 +93,9 @@ def _replay_case(claim: Claim, case: object, judgment: str) -> Proof:
 
 
 def _replay_step(context: Context, step: object, earlier: list[Fact]) -> Fact:
-    places, domain = _items(step, "premises", int, []), field(step, "domain", str, "")
+    places, domain = items(step, "premises", int, []), field(step, "domain", str, "")
     insist(all(0 <= place < len(earlier) for place in places), "a premise must be an earlier step")
-    arguments = [parse(text, context.claim.assumptions.callables) for text in _items(step, "arguments", str, [])]
+    arguments = [parse(text, context.claim.assumptions.callables) for text in items(step, "arguments", str, [])]
     known = RESERVED | set(context.claim.parameters) | set(context.claim.least_sizes)
     insist(all(argument.names <= known for argument in arguments), "an argument has a name that the claim lacks")
     space = context.on(parse_domain(domain)) if domain else context
