@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -50,6 +51,10 @@ SPECIAL = {
 }
 
 
+_EXP_VANISHES = -746.0
+_WORTH_A_LOOK = 10_000
+
+
 def _is_whole(t: Array) -> Array:
     return np.floor(t) == t
 
@@ -62,13 +67,37 @@ def _on_integers(function: Operation) -> Operation:
     return apply
 
 
+def _entry(matrix: Array, row: Array, column: Array) -> Array:
+    """NaN where there is no such entry."""
+    height, width = matrix.shape
+    padded = np.full((height + 1, width + 1), np.nan)
+    padded[:height, :width] = matrix
+    i, j = (
+        np.where(_is_whole(index) & (index >= 0) & (index < size), index, size).astype(np.intp)
+        for index, size in ((row, height), (column, width))
+    )
+    return padded.take(i * (width + 1) + j)
+
+
+def _exp(t: Array, out: Array) -> None:
+    """NumPy is ten times slower where the result underflows, so those entries are kept away from it."""
+    if t.size < _WORTH_A_LOOK or not t.min() < _EXP_VANISHES:
+        np.exp(t, out)
+        return
+    survives = t > _EXP_VANISHES
+    np.exp(np.multiply(t.clip(_EXP_VANISHES, np.inf, out), survives, out), out)
+    out *= survives
+
+
 _COMPOSED: dict[str, Operation] = {
     "factorial": lambda t: operation("gamma")(t + 1),
     "gcd": _on_integers(np.gcd),
     # The product is taken in floating point, where it cannot wrap round.
     "lcm": _on_integers(lambda a, b: abs(a // np.maximum(np.gcd(a, b), 1) * b.astype(float))),
     "integer": lambda t: _is_whole(t) + 0 * t,
-    "where": lambda test, a, b: np.where(test, a, b),
+    "where": np.where,
+    "copy": np.asarray,
+    "entry": _entry,
 }
 
 
@@ -80,19 +109,22 @@ def operation(op: str) -> Operation:
     return _UFUNCS.get(op) or TESTS.get(op) or _COMPOSED[op]
 
 
+def operation_into(op: str) -> Operation:
+    """The same, writing to the keyword `out`."""
+    function = operation(op)
+    if op == "exp":
+        return _exp
+    if isinstance(function, np.ufunc):
+        return function
+    return lambda *args, out: np.copyto(out, function(*args))
+
+
 def matrix_root(matrix: Array) -> tuple[Array, Array]:
     """The eigenvalues and eigenvectors of the semidefinite square root."""
     eigenvalues, basis = np.linalg.eigh(matrix.astype(float))
     return np.sqrt(eigenvalues.clip(0)), basis
 
 
-def matrix_entry(matrix: Array, row: Array, column: Array) -> Array:
-    """NaN where there is no such entry. Leading axes of the matrix broadcast with the indices."""
-    height, width = matrix.shape[-2:]
-    exists = _is_whole(row) & _is_whole(column) & (row >= 0) & (row < height) & (column >= 0) & (column < width)
-    place = np.where(exists, row * width + column, 0).astype(np.intp)
-    flat = matrix.reshape(*matrix.shape[:-2], -1)
-    if flat.ndim == 1:
-        return np.where(exists, flat.take(place), np.nan)
-    chosen = np.where(place == np.arange(height * width), flat, 0).sum(-1, keepdims=True)
-    return np.where(exists, chosen, np.nan)
+def all_finite(tile: Array) -> bool:
+    """The sum of squares settles it in one quick pass, unless that overflows."""
+    return math.isfinite(np.vdot(tile, tile)) or bool(np.isfinite(tile).all())

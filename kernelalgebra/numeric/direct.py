@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from kernelalgebra.language.tree import INF, Expr
-from kernelalgebra.numeric.arrays import SPECIAL, TESTS, Array, matrix_entry, matrix_root, operation
+from kernelalgebra.language.tree import INF, PI, Expr
+from kernelalgebra.numeric.arrays import SPECIAL, TESTS, Array, matrix_root, operation
 
 # A cosine that is 1 on paper may come out this far above it.
 _ROUNDED_ONE = 1 + 2.0**-46
@@ -19,7 +19,8 @@ _ROUNDED_ONE = 1 + 2.0**-46
 class Direct:
     """Call it on a tree, inside `np.errstate(all="ignore")`. Subterms are computed once and kept.
 
-    `names` holds x, y and the parameters, and `same` says where the two points have the same index.
+    `names` holds x, y and the parameters, and `same` says where the two points have the same index. Besides the
+    language it knows the operations that `slopes` and `guards` bring in.
     """
 
     def __init__(self, names: Mapping[str, Any], dimension: int, same: Any = False, dtype: Any = np.float64) -> None:
@@ -75,13 +76,23 @@ class Direct:
         p = self.apply("where", self.apply(">", self(order), self.array(0)), self(order), self.array(np.nan))
         return self.apply("mul", largest, self.apply("pow", _total(self.apply("pow", scaled, p)), 1 / p))
 
-    def matrix(self, expr: Expr) -> Array:
-        if expr.op == "sqrtm":
-            roots, basis = matrix_root(self(expr.args[0]))
-            return self.array(basis * roots @ basis.T)
-        if expr.op == "list":
-            return np.stack(np.broadcast_arrays(*map(self, expr.args)), -2)
-        return self(expr)
+    def entry(self, matrix: Array, row: Array, column: Array) -> Array:
+        if matrix.ndim == 2:
+            return self.array(operation("entry")(matrix, row, column))
+        # A written-out matrix whose entries vary with the points.
+        places = np.arange(matrix.shape[-2] * matrix.shape[-1])
+        place = operation("entry")(places.reshape(matrix.shape[-2:]), row, column)
+        return _total(np.where(place == places, matrix.reshape(*matrix.shape[:-2], -1), 0 * place))
+
+    def root_slope(self, root: Expr, row: int, column: int) -> Array:
+        """The derivative of sqrtm(A) in A[row, column]."""
+        roots, basis = matrix_root(self(root.args[0]))
+        return self.array(basis @ (np.outer(basis[row], basis[column]) / np.add.outer(roots, roots)) @ basis.T)
+
+    def phase(self, rate: Expr, position: Array) -> Array:
+        """rate * position, less whole turns. A remainder is exact, so large positions keep their differences."""
+        wide = Direct(self.names, self.dimension, dtype=np.longdouble)
+        return self.array(wide(rate) * np.fmod(position, wide(2 * PI / rate)))
 
     def work_out(self, expr: Expr) -> Array:
         op, args = expr.op, expr.args
@@ -96,13 +107,24 @@ class Direct:
                 return self(args[0])[..., expr.value, None]
             case "slice":
                 return self(args[0])[..., slice(*expr.value)]
+            case "sqrtm":
+                roots, basis = matrix_root(self(args[0]))
+                return self.array(basis * roots @ basis.T)
+            case "list" if args[0].op == "list":
+                return np.stack(np.broadcast_arrays(*map(self, args)), -2)
             case "list":
                 return np.concatenate(np.broadcast_arrays(*map(self, args)), -1)
             case "matmul":
-                matrix, vector = self.matrix(args[0]), self(args[1])
+                matrix, vector = map(self, args)
                 return self.array(vector @ matrix.T if matrix.ndim == 2 else (matrix @ vector[..., None])[..., 0])
             case "entry":
-                return matrix_entry(self.matrix(args[0]), self(args[1]), self(args[2]))
+                return self.entry(*map(self, args))
+            case "epsilon":
+                return self.array(np.finfo(self.dtype).eps)
+            case "phase":
+                return self.phase(args[0], self(args[1]))
+            case "root_slope":
+                return self.entry(self.root_slope(args[0].args[0], *expr.value), *map(self, args[0].args[1:]))
             case "limit":
                 return self.apply("where", self(args[0]), self(args[2]), self(args[1]))
             case "noise":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from kernelalgebra.errors import DataError
 from kernelalgebra.language.assumptions import ARRAY_KINDS, CALLABLE_KINDS
 from kernelalgebra.language.claim import Claim
+from kernelalgebra.language.domains import Domain
 from kernelalgebra.language.tree import Expr, X, conjuncts, subterms
 from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.numeric.direct import Direct
@@ -21,6 +23,8 @@ _ROUNDING_SLACK = 1e-12
 
 
 def _real_array(data: Any, label: str) -> Array:
+    if type(data) is np.ndarray and data.dtype.kind == "f":
+        return data
     if hasattr(data, "toarray"):
         raise DataError(f"{label} is sparse: pass {label}.toarray()")
     try:
@@ -36,7 +40,8 @@ def _real_array(data: Any, label: str) -> Array:
     return np.where(data.mask, np.nan, array) if isinstance(data, np.ma.MaskedArray) else array
 
 
-def _place(label: str, index: tuple[int, ...]) -> str:
+def _place(label: str, index: tuple[int, ...], offset: int = 0) -> str:
+    index = (*(row + offset for row in index[:1]), *index[1:])
     return ", ".join([label, *(f"{axis} {i}" for axis, i in zip(("row", "column"), index, strict=False))])
 
 
@@ -50,27 +55,35 @@ def _from_objects(array: Array, label: str) -> Array:
     return converted
 
 
-def _finite(array: Array, label: str) -> Array:
+def _finite(array: Array, label: str, offset: int = 0) -> Array:
     finite = np.isfinite(array)
-    if not finite.all():
+    if np.count_nonzero(finite) < array.size:
         index = tuple(np.argwhere(~finite)[0])
-        raise DataError(f"{_place(label, index)} is {array[index]}: every value must be finite, and not NaN")
+        raise DataError(f"{_place(label, index, offset)} is {array[index]}: every value must be finite, and not NaN")
     return array
 
 
-def as_points(data: Any, label: str = "X") -> Array:
-    """A finite array with a row for each point, in its own dtype. It may share memory with `data`."""
+def as_points(data: Any, label: str = "X", offset: int = 0) -> Array:
+    """A finite array with a row for each point, in its own dtype. It may share memory with `data`.
+
+    Errors count rows from `offset`.
+    """
     array = _real_array(data, label)
     if array.ndim not in (1, 2) or 0 in array.shape[1:]:
         raise DataError(f"{label} must have a row for each point, or be a list of numbers; its shape is {array.shape}")
-    return _finite(array[:, None] if array.ndim == 1 else array, label)
+    return _finite(array[:, None] if array.ndim == 1 else array, label, offset)
 
 
-def require_dimension(claim: Claim, dimension: int, label: str = "X") -> None:
+def require_same_columns(x: Any, y: Any) -> None:
+    if x.shape[1] != y.shape[1]:
+        raise DataError(f"X has {x.shape[1]} column(s), but Y has {y.shape[1]}")
+
+
+def require_dimension(claim: Claim, dimension: int) -> None:
     exact, least = claim.domain.dimension, claim.least_dimension
     if dimension < least or exact not in (None, dimension):
         needed = exact or f"at least {least}"
-        raise DataError(f"{label} has {dimension} column(s), but on {claim.domain} the kernel takes {needed}")
+        raise DataError(f"X has {dimension} column(s), but on {claim.domain} the kernel takes {needed}")
 
 
 def holds(condition: Expr, direct: Direct) -> Array:
@@ -94,7 +107,9 @@ def point_conditions(claim: Claim) -> list[Expr]:
     return claim.domain.conditions(X) + [condition for condition in assumed(claim) if condition.points]
 
 
-def require_admitted(claim: Claim, conditions: list[Expr], points: Array, values: Values, label: str) -> None:
+def require_admitted(
+    claim: Claim, conditions: list[Expr], points: Array, values: Values, label: str, offset: int
+) -> None:
     direct = Direct({**values, "x": points}, points.shape[1])
     for condition in conditions:
         met = holds(condition, direct)
@@ -102,9 +117,23 @@ def require_admitted(claim: Claim, conditions: list[Expr], points: Array, values
             row = int(np.argmin(met))
             columns = direct(condition)[row]
             whole = len(columns) == points.shape[1] and X in condition.args
-            place = _place(label, (row, int(np.argmin(columns == 1))) if whole else (row,))
+            place = _place(label, (row, int(np.argmin(columns == 1))) if whole else (row,), offset)
             shown = np.array2string(points[row], threshold=8, separator=", ")
             raise DataError(f"{place} is outside the kernel's domain, {claim.domain}: {shown} fails {condition}")
+
+
+def on_domain(domain: Domain, points: Array) -> Array:
+    """With the coordinates that should lie on a sphere moved onto it, in the array's own precision."""
+    for block, start, stop in domain.spans():
+        if block.kind == "sphere":
+            points = points.copy()
+            points[:, start:stop] /= np.linalg.norm(points[:, start:stop], axis=1, keepdims=True)
+    return points
+
+
+def fingerprint(values: Values) -> list[object]:
+    """Equal for equal values, and unaffected if an array among them is changed later."""
+    return [(symbol, v if isinstance(v, float) else pickle.dumps(v)) for symbol, v in values.items()]
 
 
 def checked_values(claim: Claim, values: Values, dimension: int) -> dict[str, Array]:

@@ -1,0 +1,143 @@
+"""A run of steps as one loop that numba compiles and vectorises. Importing this module imports numba."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any
+
+import numba
+import numpy as np
+
+from kernelalgebra.language.tree import COMPARISONS
+from kernelalgebra.numeric import elementary
+from kernelalgebra.numeric.arrays import Array
+from kernelalgebra.numeric.lowering import LOOPS, Step, in_order
+from kernelalgebra.numeric.program import TILE_SIZE
+
+# Anything else is left to NumPy or SciPy between two compiled loops, since a call to libm would stop the vectoriser.
+_SPELLINGS = {
+    "add": "{0} + {1}",
+    "sub": "{0} - {1}",
+    "mul": "{0} * {1}",
+    "div": "{0} / {1}",
+    "square": "{0} * {0}",
+    "copy": "{0}",
+    "abs": "abs({0})",
+    "sqrt": "np.sqrt({0})",
+    "floor": "np.floor({0})",
+    "sign": "select({0} > 0, 1.0, select({0} < 0, -1.0, {0}))",
+    "min": "select(({0} < {1}) | ({0} != {0}), {0}, {1})",
+    "max": "select(({0} > {1}) | ({0} != {0}), {0}, {1})",
+    "where": "select({0} != 0, {1}, {2})",
+    "and": "select(({0} != 0) & ({1} != 0), 1.0, 0.0)",
+    "or": "select(({0} != 0) | ({1} != 0), 1.0, 0.0)",
+    "not": "select({0} == 0, 1.0, 0.0)",
+    "pow": "power({0}, {1})",
+    **{op: f"select({{0}} {op} {{1}}, 1.0, 0.0)" for op in COMPARISONS},
+    **{op: f"{op}({{0}})" for op in ("exp", "log", "sin", "cos")},
+}
+# Coordinates gathered between a load and a store of the running total, when the loop's body is short.
+_RUN, _SHORT_BODY = 4, 12
+_SIGNATURE = "void(f8[::1], f8[::1], f8[:, ::1], f8[:, ::1], intp, intp, intp, intp)"
+
+
+def can_fuse(step: Step) -> bool:
+    if step.op in LOOPS:
+        return all(inner.op == "leaf" or inner.op in _SPELLINGS for inner in in_order(step.args, inside=True))
+    return step.op in _SPELLINGS
+
+
+def pack(constants: list[Array], left: list[Array], right: list[Array]) -> tuple[Array, ...]:
+    """One array for each side, with a row for each coordinate of each leaf."""
+    sides = (np.ascontiguousarray(np.hstack(side).T) if side else np.empty((0, 0)) for side in (left, right))
+    return np.hstack([*constants, 0.0]), *sides
+
+
+def fuse(group: list[Step], leaves: list[list[Step]], loaded: dict[Step, int], stored: dict[Step, int]) -> Any:
+    """`loaded` and `stored` give the slots of the values that come in and go out."""
+    writer = _Writer(leaves, loaded)
+    lines = writer.loop(group[0], stored[group[0]]) if group[0].op in LOOPS else writer.run(group, stored)
+    return _compile(
+        "\n".join(
+            [
+                "def fused(block, constants, left, right, first_row, first_column, height, width):",
+                "    t, c, x, y = pointer(block), pointer(constants), pointer(left), pointer(right)",
+                "    n, m = left.shape[1], right.shape[1]",
+                "    for i in range(height):",
+                "        row, start = first_row + i, i * width",
+                *(f"        {line}" for line in lines),
+            ]
+        )
+    )
+
+
+@lru_cache(maxsize=512)
+def _compile(source: str) -> Any:
+    scope = dict(vars(elementary))
+    exec(source, scope)
+    return numba.njit(_SIGNATURE, nogil=True, **elementary.OPTIONS)(scope["fused"])
+
+
+def _slot(slot: int) -> str:
+    # Slots lie a fixed distance apart, so the compiler can see that they do not overlap.
+    return f"t[start + j + {slot * TILE_SIZE}]"
+
+
+class _Writer:
+    def __init__(self, leaves: list[list[Step]], loaded: dict[Step, int]) -> None:
+        self.loaded = loaded
+        self.places = {
+            leaf: (side, offset)
+            for side in range(3)
+            for leaf, offset in zip(
+                leaves[side], accumulate((leaf.width for leaf in leaves[side]), initial=0), strict=False
+            )
+        }
+        self.before: list[str] = []
+        self.inside: list[str] = []
+
+    def _assign(self, text: str, per_row: bool = False) -> str:
+        name = f"v{len(self.before) + len(self.inside)}"
+        (self.before if per_row else self.inside).append(f"{name} = {text}")
+        return name
+
+    def _load(self, step: Step, coordinate: str) -> str:
+        if step in self.loaded:
+            return self._assign(_slot(self.loaded[step]))
+        side, offset = self.places[step]
+        line = f"({offset} + {coordinate})" if step.width > 1 else offset
+        return self._assign((f"c[{line}]", f"x[{line} * n + row]", f"y[{line} * m + first_column + j]")[side], side < 2)
+
+    def _compute(self, steps: list[Step], coordinate: str = "") -> dict[Step, str]:
+        names: dict[Step, str] = {}
+        for step in steps:
+            names |= {arg: self._load(arg, coordinate) for arg in step.args if arg not in names}
+            names[step] = self._assign(_SPELLINGS[step.op].format(*(names[arg] for arg in step.args)))
+        return names
+
+    def _across(self, stores: list[str]) -> list[str]:
+        lines = [*self.before, "for j in range(width):", *(f"    {line}" for line in self.inside + stores)]
+        self.before, self.inside = [], []
+        return lines
+
+    def run(self, steps: list[Step], stored: dict[Step, int]) -> list[str]:
+        names = self._compute(steps)
+        return self._across([f"{_slot(slot)} = {names[step]}" for step, slot in stored.items()])
+
+    def loop(self, step: Step, slot: int) -> list[str]:
+        body = [inner for inner in in_order(step.args, inside=True) if inner.op != "leaf"]
+        op, start = LOOPS[step.op]
+
+        def gathered(total: str, coordinates: list[str]) -> list[str]:
+            for coordinate in coordinates:
+                total = self._assign(_SPELLINGS[op].format(total, self._compute(body, coordinate)[body[-1]]))
+            return self._across([f"{_slot(slot)} = {total}"])
+
+        run = _RUN if len(body) <= _SHORT_BODY else 1
+        width = body[-1].width
+        return [
+            *gathered(str(start), list(map(str, range(width % run)))),
+            f"for k in range({width % run}, {width}, {run}):",
+            *(f"    {line}" for line in gathered(_slot(slot), [f"k + {k}" for k in range(run)])),
+        ]

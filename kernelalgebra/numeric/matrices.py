@@ -1,0 +1,112 @@
+"""Whole matrices, one for each output of a plan."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from kernelalgebra.errors import DataError
+from kernelalgebra.numeric import threads
+from kernelalgebra.numeric.arrays import Array, all_finite
+from kernelalgebra.numeric.careful import Careful
+from kernelalgebra.numeric.plan import Backend, Binding
+from kernelalgebra.numeric.program import TILE_SIDE
+from kernelalgebra.numeric.tiles import Progress, Tiling, mirror, runs, unfinished
+
+# Up to this many entries there are no threads, no numba and no proof of symmetry.
+SMALL = 10_000
+_ALL = slice(None)
+_PAGE_BYTES = 4096
+_ALWAYS_FITS_BYTES = 1 << 28
+_ROUNDING = 1e-12
+
+
+class TooLarge(DataError, MemoryError):
+    """The result would not fit in memory."""
+
+
+class _Matrices:
+    def __init__(self, block: Array) -> None:
+        self.block = block
+
+    def put(self, rows: slice, columns: slice, tiles: Sequence[Array]) -> None:
+        for matrix, tile in zip(self.block, tiles, strict=True):
+            matrix[rows, columns] = tile
+
+    def patch(self, rows: Array, columns: Array, values: Array) -> None:
+        self.block[:, rows, columns] = values
+
+
+def tiling(careful: Careful, backend: Backend) -> Tiling:
+    binding, x, y = careful.binding, careful.x, careful.y
+    program = binding.plan.program(len(x) * len(y), backend)
+    with np.errstate(all="ignore"):
+        tile = binding.prepare(program, x, y)
+    return Tiling(tile, program.slots, careful, careful.square and binding.plan.symmetric)
+
+
+@np.errstate(all="ignore")
+def small(binding: Binding, x: Array, y: Array, square: bool, offsets: tuple[int, int]) -> Sequence[Array]:
+    program, shape = binding.plan.plain, (len(x), len(y))
+    tiles = binding.prepare(program, x, y)(_ALL, _ALL, square, [np.empty(shape) for _ in range(program.slots)], None)
+    if not all(map(all_finite, tiles)):
+        i, j = unfinished(tiles)
+        for tile, values in zip(tiles, Careful(binding, x, y, square, offsets)(i, j), strict=True):
+            tile[i, j] = values
+    if square:
+        for tile in tiles:
+            if tile.tobytes() != tile.T.tobytes():
+                _symmetrise(tile)
+    return tiles
+
+
+def large(careful: Careful, dtype: Any, backend: Backend, progress: Progress | None) -> Array:
+    shape = (len(careful.plan.outputs), len(careful.x), len(careful.y))
+    _require_room(shape, np.dtype(dtype))
+    with threads.cores() as cores:
+        job = tiling(careful, backend)
+        workers = min(cores, -(-job.count // 2))
+        block = np.empty(shape, dtype)
+        # The first write to a page costs as much as a cheap kernel, so that too is shared out.
+        pages = np.array_split(block.reshape(-1)[:: _PAGE_BYTES // block.itemsize], workers)
+        threads.in_parallel(lambda worker, _: pages[worker].fill(0), workers)
+        job.run([_Matrices(block)] * workers, progress=progress)
+    if careful.square and not job.mirrored:
+        with np.errstate(all="ignore"):
+            for matrix in block:
+                _symmetrise(matrix)
+    return block
+
+
+def _symmetrise(matrix: Array) -> None:
+    """Make it exactly symmetric if it is so to rounding. A formula that is not symmetric keeps its values."""
+    n = len(matrix)
+    places = [(rows, columns) for rows in runs(n, TILE_SIDE) for columns in runs(n, TILE_SIDE, rows.start)]
+    gap = size = 0.0
+    for rows, columns in places:
+        upper = matrix[rows, columns]
+        gap = max(gap, np.fmax.reduce(abs(upper - matrix[columns, rows].T), axis=None))
+        size = max(size, abs(upper).max(where=np.isfinite(upper), initial=0))
+    if 0 < gap <= size * max(_ROUNDING, np.finfo(matrix.dtype).eps):
+        for rows, columns in places:
+            if rows == columns:
+                mirror(matrix[rows, columns])
+            else:
+                matrix[columns, rows] = matrix[rows, columns].T
+
+
+def _require_room(shape: tuple[int, int, int], dtype: Any) -> None:
+    count, n, m = shape
+    needed = count * n * m * dtype.itemsize
+    if needed > _ALWAYS_FITS_BYTES:
+        import psutil
+
+        free = psutil.virtual_memory().available
+        if needed > free:
+            subject = f"a {n:,} by {m:,} matrix" + (f" with {count - 1} derivative(s)" if count > 1 else "")
+            raise TooLarge(
+                f"{subject} needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free: "
+                "operator(X) multiplies by the matrix without storing it, and Dask arrays give it in blocks"
+            )

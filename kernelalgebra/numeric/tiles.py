@@ -1,0 +1,122 @@
+"""The one driver: it runs a program over the tiles of a matrix, and hands each tile to a sink."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Protocol
+
+import numpy as np
+
+from kernelalgebra.numeric.arrays import Array, all_finite
+from kernelalgebra.numeric.careful import Careful
+from kernelalgebra.numeric.program import TILE_SIDE, TILE_SIZE, Tile
+from kernelalgebra.numeric.threads import in_parallel
+
+Progress = Callable[[float], None]
+Place = tuple[slice, slice]
+_BELOW_DIAGONAL = np.tri(TILE_SIDE, k=-1, dtype=bool)
+_WIDEST_TILE = 4 * TILE_SIDE
+
+
+class Sink(Protocol):
+    def put(self, rows: slice, columns: slice, tiles: Sequence[Array]) -> None:
+        """A tile of each output. Entries that `patch` will give later are zero."""
+
+    def patch(self, rows: Array, columns: Array, values: Array) -> None:
+        """Single entries, with a row of values for each output."""
+
+
+def mirror(tile: Array) -> None:
+    """Copy the upper triangle of a square tile onto the lower."""
+    np.copyto(tile, tile.T, where=_BELOW_DIAGONAL[: len(tile), : len(tile)])
+
+
+def runs(total: int, length: int, start: int = 0) -> Iterator[slice]:
+    return (slice(first, min(first + length, total)) for first in range(start, total, length))
+
+
+def unfinished(tiles: Sequence[Array]) -> tuple[Array, Array]:
+    """The rows and columns at which some output is not finite."""
+    finite = np.isfinite(tiles[0])
+    for tile in tiles[1:]:
+        finite &= np.isfinite(tile)
+    return np.divmod(np.flatnonzero(~finite), finite.shape[1])
+
+
+class Tiling:
+    """With `mirrored`, only the upper triangle is computed, and sinks get its transpose as well."""
+
+    def __init__(self, tile: Tile, slots: int, careful: Careful, mirrored: bool) -> None:
+        self.tile, self.slots, self.careful, self.mirrored = tile, slots, careful, mirrored
+        self.n, self.m = len(careful.x), len(careful.y)
+        self.width = TILE_SIDE if careful.square else min(self.m, max(_WIDEST_TILE, TILE_SIZE // self.n))
+        self.height = TILE_SIZE // self.width
+        down, across = -(-self.n // self.height), -(-self.m // self.width)
+        self.count = down * (down + 1) // 2 if mirrored else down * across
+
+    def places(self) -> Iterator[Place]:
+        for rows in runs(self.n, self.height):
+            for columns in runs(self.m, self.width, rows.start * self.mirrored):
+                yield rows, columns
+
+    def run(self, sinks: Sequence[Sink], repeatable: bool = False, progress: Progress | None = None) -> None:
+        """A thread for each sink. They take tiles as they come free, or in fixed turns if `repeatable`."""
+        shared, lock = enumerate(self.places()), threading.Lock()
+
+        def take() -> tuple[int, Place] | None:
+            with lock:
+                return next(shared, None)
+
+        def work(worker: int, stop: threading.Event) -> None:
+            def places() -> Iterator[Place]:
+                own = islice(enumerate(self.places()), worker, None, len(sinks)) if repeatable else iter(take, None)
+                for done, place in own:
+                    if stop.is_set():
+                        return
+                    if progress and not worker:
+                        progress(done / self.count)
+                    yield place
+
+            self._work(places(), sinks[worker])
+
+        in_parallel(work, len(sinks))
+
+    def _work(self, places: Iterable[Place], sink: Sink) -> None:
+        block = np.empty((self.slots, TILE_SIZE))
+        flat = block.reshape(-1)
+        views: dict[tuple[int, int], list[Array]] = {}
+        pending: list[Array] = []
+        waiting = 0
+        for rows, columns in places:
+            shape = rows.stop - rows.start, columns.stop - columns.start
+            if shape not in views:
+                views[shape] = [slot[: shape[0] * shape[1]].reshape(shape) for slot in block]
+            on_diagonal = self.careful.square and rows == columns
+            tiles = self.tile(rows, columns, on_diagonal, views[shape], flat)
+            if self.mirrored and on_diagonal:
+                for tile in tiles:
+                    mirror(tile)
+            if not all(map(all_finite, tiles)):
+                i, j = unfinished(tiles)
+                for tile in tiles:
+                    tile[i, j] = 0
+                pending.append(np.stack([i + rows.start, j + columns.start]))
+                waiting += len(i)
+            sink.put(rows, columns, tiles)
+            if self.mirrored and not on_diagonal:
+                sink.put(columns, rows, [tile.T for tile in tiles])
+            if waiting > TILE_SIZE // 4:
+                self._repair(pending, sink)
+                pending, waiting = [], 0
+        if pending:
+            self._repair(pending, sink)
+
+    def _repair(self, pending: list[Array], sink: Sink) -> None:
+        pairs = np.hstack(pending)
+        i, j = pairs[:, pairs[0] <= pairs[1]] if self.mirrored else pairs
+        values = self.careful(i, j)
+        sink.patch(i, j, values)
+        if self.mirrored:
+            sink.patch(j[i < j], i[i < j], values[:, i < j])
