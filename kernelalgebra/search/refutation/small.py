@@ -1,0 +1,94 @@
+"""Small sets of simple points, evaluated exactly: undefined values, asymmetry and plain indefiniteness."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import islice, permutations
+
+from kernelalgebra.algebra.precision import precision
+from kernelalgebra.algebra.scalars import Gap, Scalar, enclose
+from kernelalgebra.checker.witness import Counterexample
+from kernelalgebra.language.functions import sqrt
+from kernelalgebra.language.tree import PI, lift, subterms
+from kernelalgebra.search.refutation.exact import FINE, ROUGH, Accuracy, indefinite_among
+from kernelalgebra.search.refutation.points import Coordinate, Point, size_of
+from kernelalgebra.search.refutation.trial import Steps, Trial
+
+_PROVED = (Gap.NOT_REAL, Gap.POLE)
+
+
+def _differ(left: Scalar, right: Scalar) -> bool:
+    return not isinstance(left, Gap) and not isinstance(right, Gap) and not enclose(left).overlaps(enclose(right))
+
+
+def examine(trial: Trial, points: Sequence[Point], accuracy: Accuracy = ROUGH) -> Counterexample | None:
+    with precision(accuracy.bits):
+        entries = trial.entries(points)
+        trial.work += len(points) ** 2 * 4 * trial.cost
+        lower: list[list[Scalar]] = []
+        for i, point in enumerate(points):
+            lower.append([entries(i, j) for j in range(i + 1)])
+            for j in reversed(range(i + 1)):
+                below, above = lower[i][j], entries(j, i)
+                pair = [points[j], point] if i != j else [point]
+                if above in _PROVED or below in _PROVED:
+                    found = _undefined(trial, pair if above in _PROVED else pair[::-1])
+                else:
+                    found = trial.witness("asymmetric", pair) if _differ(below, above) else None
+                if found:
+                    return found
+    return indefinite_among(trial, points, accuracy, lower)
+
+
+def _undefined(trial: Trial, points: Sequence[Point]) -> Counterexample | None:
+    """Unless a parameter value merely divides by zero, which leaves no value anywhere."""
+    values = [value for row in trial.lower_triangle(trial.simple_points(4)) for value in row] if trial.values else []
+    if values and all(value in (Gap.POLE, Gap.UNRESOLVED) for value in values):
+        return None
+    return trial.witness("undefined", points)
+
+
+def landmarks(trial: Trial) -> Iterator[Coordinate]:
+    """Coordinates at which a denominator may vanish or a test may change, judging by the constants."""
+    constants = trial.constants[:12]
+    ratios = [a / b for a, b in permutations([Fraction(1), *constants[:5]], 2)]
+    roots = [sqrt(lift(value)) for value in constants[:4] if size_of(value) > 0]
+    periodic = any(term.op in ("sin", "cos", "tan") for term in subterms(trial.instance.formula))
+    turns = [PI / 2, PI, *(PI / (2 * value) for value in constants[:3])] if periodic else []
+    beyond = [Fraction(size_of(value) // 1 + step) for value in constants for step in (1, -1)]
+    for value in dict.fromkeys([*constants, *turns, *beyond, *ratios, *roots, *map(Fraction, (10, 100, 1000))]):
+        yield from (value, -value)
+
+
+def marked_points(trial: Trial) -> list[Point]:
+    bases = trial.simple_points(2)[-1:] or [(Fraction(1),) * trial.dimension]
+    found: list[Point] = []
+    for value in islice(landmarks(trial), 80):
+        found += [(value,) * trial.dimension, (value, *bases[0][1:]), (*bases[0][:-1], value)]
+    return trial.admitted(found)
+
+
+def _without_limit(trial: Trial, points: Sequence[Point]) -> Steps:
+    """0/0 that has no limit. x and y come in from the same side, so that a mere jump between sides is let off."""
+    with precision(ROUGH.bits):
+        lower = trial.lower_triangle(points)
+    singular = [(i, j) for i, row in enumerate(lower) for j, value in enumerate(row) if value is Gap.UNRESOLVED]
+    for i, j in singular[:4]:
+        inward = [tuple(Fraction(-1 if size_of(value) > 0 else 1) for value in points[place]) for place in (i, j)]
+        for u, v in (inward, [tuple(map(abs, direction)) for direction in inward]):
+            askew = tuple((3 + place % 3) * step for place, step in enumerate(v))
+            paths = [(u, tuple(2 * step for step in v)), (u, askew)]
+            trial.work += 1000 * trial.cost
+            yield trial.witness("undefined", list(dict.fromkeys((points[i], points[j]))), paths=paths)
+
+
+def small_sets(trial: Trial) -> Steps:
+    simple = trial.simple_points(8 if trial.dimension == 1 else 10)
+    yield examine(trial, simple)
+    yield examine(trial, trial.simple_points(20), FINE)
+    if trial.dimension <= 4:
+        yield from _without_limit(trial, simple)
+    marked = marked_points(trial)
+    for start in range(0, len(marked), 8):
+        yield examine(trial, list(dict.fromkeys(simple[:3] + marked[start : start + 8])))

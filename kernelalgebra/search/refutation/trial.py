@@ -1,0 +1,110 @@
+"""One choice of parameter values and dimension, and the exact tests on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+from kernelalgebra.algebra.balls import PRECISIONS
+from kernelalgebra.algebra.precision import precision
+from kernelalgebra.algebra.scalars import Gap, Real, Scalar, rational
+from kernelalgebra.checker.entries import Entries, constant, requirements, unmet
+from kernelalgebra.checker.instance import CONSTANTS, instantiate
+from kernelalgebra.checker.witness import Counterexample, confirm
+from kernelalgebra.errors import CertificateError, FormulaError
+from kernelalgebra.language.claim import Claim
+from kernelalgebra.language.tree import INF, Expr, subterms
+from kernelalgebra.search.refutation.points import Coordinate, Point, coordinate, simple_points, size_of
+from kernelalgebra.search.refutation.values import Values
+
+# A strategy yields after each step, so that the others get their turn.
+Steps = Iterator[Counterexample | None]
+
+
+def constants_in(claim: Claim) -> list[Coordinate]:
+    """The numbers that a formula and its assumptions mention: things tend to happen near them."""
+    terms = [term for expr in (claim.formula, *claim.assumptions.conditions) for term in subterms(expr)]
+    found = [arg for term in terms if term.names - CONSTANTS for arg in term.args if arg.names <= CONSTANTS]
+    plain = (coordinate(term) for term in dict.fromkeys(found) if term.op != "list" and term is not INF)
+    return [value for value in plain if 1e-12 < abs(size_of(value)) < 1e12]
+
+
+def reals(point: Point) -> list[Real]:
+    found = [rational(value) if isinstance(value, Fraction) else constant(value) for value in point]
+    return [rational(0) if isinstance(value, Gap) else value for value in found]
+
+
+class Trial:
+    """`work` estimates the microseconds spent. Effort is shared out by it and not by the clock, so runs repeat."""
+
+    def __init__(self, claim: Claim, values: Values, dimension: int) -> None:
+        self.claim, self.values, self.dimension = claim, values, dimension
+        self.instance = instantiate(claim, values, dimension)
+        self.domain = self.instance.domain
+        self._requirements = requirements(self.instance)
+        terms = list(subterms(self.instance.formula))
+        self.work = 100.0 + 20 * len(terms)
+        moving = [term for term in terms if len(term.points) == 2]
+        slow = sum(term.op.startswith(("bessel", "gamma", "beta", "erf")) for term in moving)
+        # In operations on numbers; those on a vector count for less each.
+        self.cost = 2 + len(moving) + 12 * slow + sum(dimension / 4 for term in moving if self.instance.shapes(term))
+
+    @classmethod
+    def of(cls, claim: Claim, values: Values, dimension: int) -> Trial | None:
+        """None if the values do not fit, or fail an assumption that is not about the points."""
+        try:
+            trial = cls(claim, values, dimension)
+        except (CertificateError, FormulaError):
+            return None
+        with precision(PRECISIONS[0]):
+            general = [condition for condition in trial.instance.assumptions.conditions if not condition.points]
+            return trial if unmet(general, []) is None else None
+
+    @cached_property
+    def constants(self) -> list[Coordinate]:
+        return constants_in(self.instance)
+
+    def admits(self, point: Point) -> bool:
+        with precision(PRECISIONS[0]):
+            self.work += (5 + self.dimension) * len(self._requirements)
+            return not self._requirements or unmet(self._requirements, reals(point)) is None
+
+    def admitted(self, points: Sequence[Point]) -> list[Point]:
+        return list(filter(self.admits, dict.fromkeys(points)))
+
+    def simple_points(self, count: int) -> list[Point]:
+        confined = any(condition.points for condition in self.instance.assumptions.conditions)
+        return self.admitted(simple_points(self.domain, 6 * count if confined else count))[:count]
+
+    def entries(self, points: Sequence[Point]) -> Entries:
+        """Call it and use it inside `precision`."""
+        self.work += len(points) * 6 * self.cost
+        return Entries(self.instance, list(map(reals, points)))
+
+    def lower_triangle(self, points: Sequence[Point]) -> list[list[Scalar]]:
+        entries = self.entries(points)
+        self.work += len(points) ** 2 * 2 * self.cost
+        return [[entries(i, j) for j in range(i + 1)] for i in range(len(points))]
+
+    def witness(
+        self, kind: str, points: Sequence[Point], weights: Sequence[int] = (), paths: Sequence[Sequence[Point]] = ()
+    ) -> Counterexample | None:
+        """The counterexample, if the checker confirms it."""
+        found = Counterexample(
+            kind,
+            {symbol: str(value) for symbol, value in self.values.items()},
+            _texts(points),
+            list(map(str, weights)) or None,
+            list(map(_texts, paths)) or None,
+        )
+        self.work += 300 + len(points) ** 2 * 3 * self.cost
+        try:
+            confirm(self.claim, found)
+        except CertificateError:
+            return None
+        return found
+
+
+def _texts(points: Sequence[Sequence[Fraction | Expr]]) -> list[list[str]]:
+    return [list(map(str, point)) for point in points]
