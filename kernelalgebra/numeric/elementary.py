@@ -55,7 +55,19 @@ def _horner(_: Any, t: Any, coefficients: Any) -> Any:
     return _REAL(_REAL, coefficients), generate
 
 
+def _stream(_: Any, target: Any, place: Any, value: Any) -> Any:
+    """target[place] = bits, straight to memory."""
+
+    def generate(context: Any, build: Any, _: Any, args: Any) -> None:
+        address = build.bitcast(build.gep(args[0], [args[1]]), args[2].type.as_pointer())
+        hint = build.module.add_metadata([context.get_constant(types.int32, 1)])
+        build.store(args[2], address).set_metadata("nontemporal", hint)
+
+    return types.void(target, types.intp, _BITS), generate
+
+
 pointer, select, fma, reinterpret, horner = map(intrinsic, (_pointer, _select, _fma, _reinterpret, _horner))
+stream = intrinsic(_stream)
 
 # Adding this rounds to a whole number, and leaves that number in the low bits.
 _ROUNDER = 1.5 * 2.0**52

@@ -79,6 +79,20 @@ def _compile(source: str) -> Any:
     return numba.njit(_SIGNATURE, nogil=True, **elementary.OPTIONS)(scope["fused"])
 
 
+@numba.njit(nogil=True, **elementary.OPTIONS)
+def _stream_tile(matrix: Array, first_row: int, first_column: int, tile: Array) -> None:
+    target = elementary.pointer(matrix)
+    for i in range(tile.shape[0]):
+        start = (first_row + i) * matrix.shape[1] + first_column
+        for j in range(tile.shape[1]):
+            elementary.stream(target, start + j, elementary.reinterpret(tile[i, j]))
+
+
+def stream_tile(matrix: Array, place: tuple[slice, slice], tile: Array) -> None:
+    """matrix[place] = tile, without first reading what is overwritten into the cache, as a plain store does."""
+    _stream_tile(matrix, place[0].start, place[1].start, tile)
+
+
 def _slot(slot: int) -> str:
     # Slots lie a fixed distance apart, so the compiler can see that they do not overlap.
     return f"t[start + j + {slot * TILE_SIZE}]"

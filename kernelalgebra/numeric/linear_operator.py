@@ -11,8 +11,8 @@ from scipy.sparse.linalg import LinearOperator
 from kernelalgebra.numeric import threads
 from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.numeric.careful import Careful
-from kernelalgebra.numeric.matrices import tiling
 from kernelalgebra.numeric.plan import Backend, Binding
+from kernelalgebra.numeric.tiles import Tiling
 
 
 class _Product:
@@ -49,7 +49,7 @@ class GramOperator(LinearOperator):  # type: ignore[misc]
         working = np.complex128 if dtype.kind == "c" else np.float64
         columns = np.ascontiguousarray(vectors, working).view(np.float64)
         with threads.cores() as cores:
-            job = tiling(Careful(self._binding, self._x, self._x, square=True), self._backend)
+            job = Tiling(Careful(self._binding, self._x, self._x, square=True), self._backend)
             shares = [_Product(columns, transposed) for _ in range(min(cores, job.count))]
             job.run(shares, repeatable=True)
         total: Array = np.sum([share.total for share in shares], axis=0)

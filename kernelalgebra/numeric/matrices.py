@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import setitem
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,12 @@ from kernelalgebra.numeric.arrays import Array, all_finite
 from kernelalgebra.numeric.careful import Careful
 from kernelalgebra.numeric.plan import Backend, Binding
 from kernelalgebra.numeric.program import TILE_SIDE
-from kernelalgebra.numeric.tiles import Progress, Tiling, mirror, runs, unfinished
+from kernelalgebra.numeric.tiles import Place, Progress, Tiling, mirror, runs, unfinished
 
 # Up to this many entries there are no threads, no numba and no proof of symmetry.
 SMALL = 10_000
 _ALL = slice(None)
-_PAGE_BYTES = 4096
+_PAGE_BYTES, _CACHE_BYTES = 4096, 1 << 24
 _ALWAYS_FITS_BYTES = 1 << 28
 _ROUNDING = 1e-12
 
@@ -28,23 +29,15 @@ class TooLarge(DataError, MemoryError):
 
 
 class _Matrices:
-    def __init__(self, block: Array) -> None:
-        self.block = block
+    def __init__(self, block: Array, store: Callable[[Array, Place, Array], None]) -> None:
+        self.block, self.store = block, store
 
     def put(self, rows: slice, columns: slice, tiles: Sequence[Array]) -> None:
         for matrix, tile in zip(self.block, tiles, strict=True):
-            matrix[rows, columns] = tile
+            self.store(matrix, (rows, columns), tile)
 
     def patch(self, rows: Array, columns: Array, values: Array) -> None:
         self.block[:, rows, columns] = values
-
-
-def tiling(careful: Careful, backend: Backend) -> Tiling:
-    binding, x, y = careful.binding, careful.x, careful.y
-    program = binding.plan.program(len(x) * len(y), backend)
-    with np.errstate(all="ignore"):
-        tile = binding.prepare(program, x, y)
-    return Tiling(tile, program.slots, careful, careful.square and binding.plan.symmetric)
 
 
 @np.errstate(all="ignore")
@@ -66,13 +59,17 @@ def large(careful: Careful, dtype: Any, backend: Backend, progress: Progress | N
     shape = (len(careful.plan.outputs), len(careful.x), len(careful.y))
     _require_room(shape, np.dtype(dtype))
     with threads.cores() as cores:
-        job = tiling(careful, backend)
+        job = Tiling(careful, backend)
         workers = min(cores, -(-job.count // 2))
         block = np.empty(shape, dtype)
-        # The first write to a page costs as much as a cheap kernel, so that too is shared out.
-        pages = np.array_split(block.reshape(-1)[:: _PAGE_BYTES // block.itemsize], workers)
-        threads.in_parallel(lambda worker, _: pages[worker].fill(0), workers)
-        job.run([_Matrices(block)] * workers, progress=progress)
+        store = setitem
+        # Whole rows are written while their fresh pages are still in the cache. A mirror image is scattered instead.
+        if job.mirrored and block.nbytes > _CACHE_BYTES:
+            pages = np.array_split(block.reshape(-1)[:: _PAGE_BYTES // block.itemsize], workers)
+            threads.in_parallel(lambda worker, _: pages[worker].fill(0), workers)
+            if job.program.compiler and block.dtype == np.float64:
+                store = job.program.compiler.stream_tile
+        job.run([_Matrices(block, store)] * workers, progress=progress)
     if careful.square and not job.mirrored:
         with np.errstate(all="ignore"):
             for matrix in block:

@@ -158,6 +158,8 @@ class Binding:
         return program.prepare(self._constants[program], self._features(left, x), self._features(right, y))
 
     def _features(self, leaves: list[Expr], points: Array) -> list[Array]:
+        if leaves.count(X) == len(leaves):
+            return [points] * len(leaves)
         direct = Direct(self.values, self.plan.dimension)
         direct.known = {**self._direct.known, X: points}
         return list(map(direct, leaves))

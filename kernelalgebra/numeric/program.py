@@ -86,7 +86,7 @@ class Program:
     prepare: Callable[[Sequence[Any], Sequence[Array], Sequence[Array]], Tile]
 
     def __init__(self, outputs: list[Step], compiler: ModuleType | None = None) -> None:
-        self._compiler = compiler
+        self.compiler = compiler
         self.steps = in_order(outputs)
         self._leaves = [[step for step in self.steps if step.op == "leaf" and side_of(step) == s] for s in range(3)]
         constants, left, right = ([step.leaf for step in side] for side in self._leaves)
@@ -119,7 +119,7 @@ class Program:
         self.prepare = self._scope["prepare"]
 
     def _fuses(self, step: Step) -> bool:
-        return self._compiler is not None and self._compiler.can_fuse(step)
+        return self.compiler is not None and self.compiler.can_fuse(step)
 
     def _groups(self) -> Iterator[list[Step]]:
         """Single steps, and the longest runs that can share one compiled loop."""
@@ -149,8 +149,8 @@ class Program:
         if step.op in LOOPS:
             slots.release(_inputs(group))
         out = f"t{stored[step]}"
-        if self._compiler and self._fuses(step):
-            return [self._compiled_call(self._compiler, group, stored)]
+        if self.compiler and self._fuses(step):
+            return [self._compiled_call(self.compiler, group, stored)]
         if step.op in LOOPS:
             return self._loop_lines(step, out)
         if step.op in ROUTINES:

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Protocol
 
 import numpy as np
 
 from kernelalgebra.numeric.arrays import Array, all_finite
 from kernelalgebra.numeric.careful import Careful
-from kernelalgebra.numeric.program import TILE_SIDE, TILE_SIZE, Tile
+from kernelalgebra.numeric.plan import Backend
+from kernelalgebra.numeric.program import TILE_SIDE, TILE_SIZE
 from kernelalgebra.numeric.threads import in_parallel
 
 Progress = Callable[[float], None]
 Place = tuple[slice, slice]
 _BELOW_DIAGONAL = np.tri(TILE_SIDE, k=-1, dtype=bool)
-_WIDEST_TILE = 4 * TILE_SIDE
+_WIDEST_TILE = 8 * TILE_SIDE
+# A thread takes several tiles in a row, so that two threads seldom wait for the same fresh page.
+_LONGEST_BATCH = 32
 
 
 class Sink(Protocol):
@@ -46,11 +49,14 @@ def unfinished(tiles: Sequence[Array]) -> tuple[Array, Array]:
 
 
 class Tiling:
-    """With `mirrored`, only the upper triangle is computed, and sinks get its transpose as well."""
+    """If it is `mirrored`, only the upper triangle is computed, and sinks get its transpose as well."""
 
-    def __init__(self, tile: Tile, slots: int, careful: Careful, mirrored: bool) -> None:
-        self.tile, self.slots, self.careful, self.mirrored = tile, slots, careful, mirrored
-        self.n, self.m = len(careful.x), len(careful.y)
+    def __init__(self, careful: Careful, backend: Backend) -> None:
+        self.careful, self.n, self.m = careful, len(careful.x), len(careful.y)
+        self.mirrored = mirrored = careful.square and careful.plan.symmetric
+        self.program = careful.plan.program(self.n * self.m, backend)
+        with np.errstate(all="ignore"):
+            self.tile = careful.binding.prepare(self.program, careful.x, careful.y)
         self.width = TILE_SIDE if careful.square else min(self.m, max(_WIDEST_TILE, TILE_SIZE // self.n))
         self.height = TILE_SIZE // self.width
         down, across = -(-self.n // self.height), -(-self.m // self.width)
@@ -65,13 +71,16 @@ class Tiling:
         """A thread for each sink. They take tiles as they come free, or in fixed turns if `repeatable`."""
         shared, lock = enumerate(self.places()), threading.Lock()
 
-        def take() -> tuple[int, Place] | None:
+        batch = 1 if self.mirrored else min(_LONGEST_BATCH, -(-self.count // (8 * len(sinks))))
+
+        def take() -> list[tuple[int, Place]]:
             with lock:
-                return next(shared, None)
+                return list(islice(shared, batch))
 
         def work(worker: int, stop: threading.Event) -> None:
             def places() -> Iterator[Place]:
-                own = islice(enumerate(self.places()), worker, None, len(sinks)) if repeatable else iter(take, None)
+                turns = islice(enumerate(self.places()), worker, None, len(sinks))
+                own = turns if repeatable else chain.from_iterable(iter(take, []))
                 for done, place in own:
                     if stop.is_set():
                         return
@@ -84,7 +93,7 @@ class Tiling:
         in_parallel(work, len(sinks))
 
     def _work(self, places: Iterable[Place], sink: Sink) -> None:
-        block = np.empty((self.slots, TILE_SIZE))
+        block = np.empty((self.program.slots, TILE_SIZE))
         flat = block.reshape(-1)
         views: dict[tuple[int, int], list[Array]] = {}
         pending: list[Array] = []
