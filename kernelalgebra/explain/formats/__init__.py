@@ -1,0 +1,1 @@
+"""A document in each format. Every module here has `render(document) -> str`."""
