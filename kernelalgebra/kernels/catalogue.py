@@ -26,6 +26,7 @@ def _radial(
 
 
 _ANGLE = "acos(dot(x,y)/(norm(x)*norm(y)))"
+_AREA = f"norm(x)*norm(y)*sin({_ANGLE})"
 
 _INNER_PRODUCTS = [
     Named("Constant", "The same value for every pair of points.", "constant", {"constant": 1}, "constant >= 0"),
@@ -62,14 +63,14 @@ _INNER_PRODUCTS = [
     Named(
         "ArcCosine1",
         "An infinitely wide layer of ReLU units.",
-        f"(sqrt(norm(x)^2*norm(y)^2 - dot(x,y)^2) + (pi - {_ANGLE})*dot(x,y))/pi",
+        f"({_AREA} + (pi - {_ANGLE})*dot(x,y))/pi",
         {},
         "norm(x) > 0",
     ),
     Named(
         "ArcCosine2",
         "An infinitely wide layer of squared ReLU units.",
-        f"(3*dot(x,y)*sqrt(norm(x)^2*norm(y)^2 - dot(x,y)^2) + (pi - {_ANGLE})*(norm(x)^2*norm(y)^2 + 2*dot(x,y)^2))/pi",
+        f"(3*dot(x,y)*{_AREA} + (pi - {_ANGLE})*(norm(x)^2*norm(y)^2 + 2*dot(x,y)^2))/pi",
         {},
         "norm(x) > 0",
     ),

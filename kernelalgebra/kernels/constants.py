@@ -3,55 +3,48 @@
 from __future__ import annotations
 
 import math
-import operator
-from fractions import Fraction
+from typing import Any
 
+from kernelalgebra.algebra.balls import Evaluation, coordinates
+from kernelalgebra.algebra.precision import precision
+from kernelalgebra.algebra.scalars import Arithmetic, Gap, enclose
 from kernelalgebra.errors import DataError
-from kernelalgebra.language.tree import PI, E, Expr
+from kernelalgebra.language.assumptions import Assumptions
+from kernelalgebra.language.shapes import Shapes
+from kernelalgebra.language.tree import Expr
 
-_COMPARE = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
+_BITS = 256
+
+
+def is_constant(expr: Expr) -> bool:
+    return expr.names <= {"pi", "e"}
+
+
+def _entries(constant: Expr) -> tuple[Any, ...]:
+    Shapes(None, None, Assumptions())(constant)
+    return coordinates(Evaluation(Arithmetic(), {})(constant))
 
 
 def approximate(constant: Expr) -> float:
-    values = [approximate(arg) for arg in constant.args]
-    try:
-        match constant.op:
-            case "number":
-                return float(constant.value)
-            case "name":
-                return {PI: math.pi, E: math.e}[constant]
-            case "add":
-                return sum(values)
-            case "mul":
-                return math.prod(values)
-            case "neg":
-                return -values[0]
-            case "div":
-                return values[0] / values[1]
-        return float(getattr(math, constant.op)(*values))
-    except (ArithmeticError, ValueError, AttributeError, KeyError):
-        raise DataError(f"{constant} is not a finite real number") from None
+    with precision(_BITS):
+        value, *others = _entries(constant)
+        nearest = math.nan if others or isinstance(value, Gap) else float(enclose(value))
+    if not math.isfinite(nearest):
+        raise DataError(f"{str(constant)[:60]} is not a real number within the range of a float")
+    return nearest
 
 
 def truth(condition: Expr) -> bool | None:
-    args = condition.args
+    """None where it turns on a free name, or is too close to call. For a vector, whether it holds throughout."""
     if condition.op in ("and", "or"):
-        parts = [truth(arg) for arg in args]
-        decisive = condition.op == "or"
-        return decisive if decisive in parts else None if None in parts else not decisive
-    if all(arg.op == "number" for arg in args):
-        if condition.op in _COMPARE:
-            return bool(_COMPARE[condition.op](args[0].value, args[1].value))
-        if condition.op == "integer":
-            return Fraction(args[0].value).denominator == 1
-    return None
+        answers, decisive = [truth(arg) for arg in condition.args], condition.op == "or"
+    elif is_constant(condition):
+        with precision(_BITS):
+            signs = [Arithmetic().truth(entry) for entry in _entries(condition)]
+        answers, decisive = [None if isinstance(sign, Gap) else sign for sign in signs], False
+    else:
+        return None
+    return decisive if decisive in answers else None if None in answers else not decisive
 
 
 def fails(condition: Expr) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.kernels.constants import approximate, fails, truth
 from kernelalgebra.language.domains import EVERY_DIMENSION, Block, Domain, parse_domain
-from kernelalgebra.language.tree import Expr, X, all_of, node
+from kernelalgebra.language.tree import INF, Expr, X, all_of
 
 # A bounded run of integers up to this long is written out as a finite set.
 _LISTED_INTEGERS = 64
@@ -28,9 +28,8 @@ def intersect(first: Domain, second: Domain) -> tuple[Domain, list[Expr]]:
             raise disjoint from None
     pairs = _aligned(first, second)
     shared = [_shared(*pair, disjoint) for pair in pairs]
-    if blocks := tuple(block for block in shared if block):
-        if len(blocks) == len(pairs):
-            return Domain(blocks), []
+    if shared and all(shared):
+        return Domain(tuple(filter(None, shared))), []
     kept, other = sorted((first, second), key=lambda domain: all(block.kind == "interval" for block in domain.blocks))
     return kept, other.conditions(X)
 
@@ -68,9 +67,8 @@ def _overlap(first: Block, second: Block) -> str:
     """The base that two ranges share: "" if it is empty, "?" if it has no name."""
     lows = [(approximate(b.low), not b.closed[0], b.low) for b in (first, second) if b.low is not None]
     highs = [(approximate(b.high), b.closed[1], b.high) for b in (first, second) if b.high is not None]
-    infinite = node("name", value="inf")
-    low, low_open, start = max(lows, key=lambda end: end[:2], default=(-math.inf, True, -infinite))
-    high, high_closed, stop = min(highs, key=lambda end: end[:2], default=(math.inf, False, infinite))
+    low, low_open, start = max(lows, key=lambda end: end[:2], default=(-math.inf, True, -INF))
+    high, high_closed, stop = min(highs, key=lambda end: end[:2], default=(math.inf, False, INF))
     if low > high or (low == high and (low_open or not high_closed)):
         return ""
     if "integers" in (first.kind, second.kind):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from kernelalgebra.errors import DataError
-from kernelalgebra.kernels.constants import truth
+from kernelalgebra.kernels.constants import is_constant, truth
 from kernelalgebra.kernels.kernel import Kernel
 from kernelalgebra.kernels.substitution import fresh_names, put_constants, renamed, renamed_assumptions
 from kernelalgebra.kernels.values import broken_conditions, read_operand, read_value
@@ -93,7 +93,7 @@ class Named:
                 functions[symbol] = value
             elif value.names & POINTS:
                 raise DataError(f"{key} of {self.name} cannot depend on the points, as {value} does")
-            elif key in self.structural or value.names - {"pi", "e"}:
+            elif key in self.structural or not is_constant(value):
                 inlined[name(symbol)] = value
                 domain = domain.with_dimension(len(value.args)) if key in vectors else domain
             else:

@@ -22,10 +22,12 @@ from kernelalgebra.language.tree import (
     add,
     mul,
     name,
+    node,
     number,
     rebuild,
     substitute,
     subterms,
+    transform,
 )
 
 

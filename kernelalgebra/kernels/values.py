@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import Any
 
 from kernelalgebra.errors import DataError
-from kernelalgebra.kernels.constants import approximate, fails
+from kernelalgebra.kernels.constants import approximate, fails, is_constant
 from kernelalgebra.language.assumptions import ARRAY_KINDS, Assumptions
 from kernelalgebra.language.parser import parse
 from kernelalgebra.language.tree import Expr, name, node, number, substitute
@@ -48,7 +48,7 @@ def is_array(value: object) -> bool:
 def read_number(label: str, given: object) -> float:
     if isinstance(given, str | Expr):
         constant = parse(given) if isinstance(given, str) else given
-        if constant.names - {"pi", "e"}:
+        if not is_constant(constant):
             raise DataError(f"{label} must be a number such as 1.5, '3/7' or 'pi/2', not {constant}")
         return Exact(constant)
     if isinstance(given, numbers.Rational):
