@@ -142,7 +142,8 @@ def checked_values(claim: Claim, values: Values, dimension: int) -> dict[str, Ar
     needed = [symbol for symbol in claim.parameters if symbol in claim.formula.names or symbol in values]
     if missing := [symbol for symbol in needed if symbol not in values or kind(symbol) in CALLABLE_KINDS]:
         example = '"..."' if kind(missing[0]) in CALLABLE_KINDS else "..."
-        raise DataError(f"no value is bound to the parameter {', '.join(missing)}: use bind({missing[0]}={example})")
+        advice = f"use bind({missing[0]}={example}), or --set on the command line"
+        raise DataError(f"no value is bound to the parameter {', '.join(missing)}: {advice}")
     arrays = {
         symbol: _finite(_real_array(values[symbol], f"the parameter {symbol}"), f"the parameter {symbol}").astype(float)
         for symbol in needed
