@@ -1,0 +1,172 @@
+"""Finding the parameter values for which a kernel is valid, and saying which they are simply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations
+
+from kernelalgebra.algebra.budget import Undecided, Unproved
+from kernelalgebra.algebra.context import Context
+from kernelalgebra.algebra.factoring import factored, value_of
+from kernelalgebra.algebra.statements import Relation, positive_sense, relations, statement
+from kernelalgebra.checker.certificate import restricted
+from kernelalgebra.checker.facts import admitted
+from kernelalgebra.language.claim import Claim
+from kernelalgebra.language.tree import ONE, Expr, all_of, any_of, conjuncts, equals, name, node, subterms, swap
+from kernelalgebra.search.parameters import example_of, is_empty, number_parameters
+from kernelalgebra.search.proving import Case, find_proof
+from kernelalgebra.search.wishes import sufficient_conditions, written
+
+_MAX_CELLS = 14
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+
+
+def negation(condition: Expr) -> Expr:
+    return node(_OPPOSITE[condition.op], *condition.args) if condition.op in _OPPOSITE else positive_sense(condition, True)
+
+
+def _under(claim: Claim, conditions: list[Expr]) -> Claim:
+    return restricted(claim, all_of(conditions))
+
+
+def find_cases(claim: Claim, rules: frozenset[str]) -> Iterator[Case]:
+    """Prove it on part of the parameter space, then look at each cell of what is left."""
+    cells: list[list[Expr]] = [[]]
+    for cell in cells:
+        if cell and is_empty(Context.of(_under(claim, cell))):
+            continue
+        found = _prove_part(_under(claim, cell), rules, strict_first=bool(cell))
+        if found is not None:
+            extra, case = found
+            yield replace(case, when=all_of(cell + extra))
+            cells += [[*cell, *extra[:place], negation(part)] for place, part in enumerate(extra)][: _MAX_CELLS - len(cells)]
+
+
+def _prove_part(claim: Claim, rules: frozenset[str], strict_first: bool) -> tuple[list[Expr], Case] | None:
+    """Further conditions, and a proof under them."""
+    if strict_first and (case := find_proof(claim, rules)):
+        return [], case
+    for guess, wishing in _guesses(claim):
+        narrowed = _under(claim, guess)
+        if guess and is_empty(Context.of(narrowed)):
+            continue
+        case = find_proof(narrowed, rules, wishing=wishing)
+        if case and case.wishes:
+            guess = guess + list(case.wishes)
+            narrowed = _under(claim, guess)
+            # The conditions may change the normal form, so the proof is found again under them.
+            case = None if is_empty(Context.of(narrowed)) else find_proof(narrowed, rules) or case
+        if case and example_of(narrowed) is not None:
+            return guess, case
+    return None
+
+
+def _guesses(claim: Claim) -> Iterator[tuple[list[Expr], bool]]:
+    """Conditions to start from, each with whether the proof may wish for more."""
+    context, symbols = Context.of(claim), list(map(name, number_parameters(claim)))
+    needed = _for_definedness(claim)
+    if needed is not None:
+        yield needed, True
+    unsigned = [s for s in symbols if not (context.evidently(s > 0) or context.evidently(s <= 0))]
+    if unsigned:
+        yield [symbol > 0 for symbol in unsigned], True
+        yield from (([symbol > 0], True) for symbol in unsigned if 1 < len(unsigned) <= 3)
+    with suppress(Undecided):
+        formula = admitted(context, claim.formula)
+        if len(symbols) <= 6 and not context.equal(formula, swap(formula)):
+            if symmetric := sufficient_conditions(context, equals(formula, swap(formula))):
+                yield symmetric, True
+            yield from (([equals(a, b)], True) for a, b in combinations(symbols, 2))
+    if len(symbols) <= 4:
+        yield from (([s < 0], True) for s in symbols if len(symbols) <= 2 and not context.evidently(s >= 0) and not context.evidently(s < 0))
+        yield from (([equals(s, v)], False) for s in symbols for v in (0, 1, 2) if not context.evidently(node("!=", s, v)) and not context.evidently(equals(s, v)))
+
+
+def _for_definedness(claim: Claim) -> list[Expr] | None:
+    needed: list[Expr] = []
+    for _ in range(12):
+        context = Context.of(_under(claim, needed))
+        try:
+            admitted(context, claim.formula)
+        except Unproved as failure:
+            with suppress(Undecided):
+                if more := sufficient_conditions(context, failure.condition):
+                    needed += [_likeliest(wish) for wish in more]
+                    continue
+        except Undecided:
+            return None
+        break
+    return needed
+
+
+def _likeliest(wish: Expr) -> Expr:
+    """One branch of a choice, since bounds are read from plain comparisons. The others are met in later cells."""
+    return wish.args[-1] if wish.op == "or" and wish.args[-1].op != "and" else wish
+
+
+def simplest(claim: Claim, cases: list[Case]) -> Expr:
+    """A short condition for the union of the cases. ONE if they cover every admitted value."""
+    union, context = any_of(case.when for case in cases), Context.of(claim)
+    if context.holds(union):
+        return ONE
+    literals = _literals(context, union)
+    within = Context.of(restricted(claim, union))
+    # Where zero was excluded, a strict bound says so.
+    implied = [literal for literal in literals if within.holds(literal) and not context.holds(literal)]
+    if Context.of(_under(claim, implied)).holds(union):
+        return _chained(_pruned(claim, implied, union))
+    options = [_chained(_pruned(claim, _widened(claim, case.when, literals), union)) for case in cases]
+    for option in reversed(options[:]):
+        others = [other for other in options if other is not option]
+        if others and Context.of(restricted(claim, option)).holds(any_of(others)):
+            options = others
+    return any_of(dict.fromkeys(options))
+
+
+def _widened(claim: Claim, when: Expr, literals: list[Expr]) -> list[Expr]:
+    within = Context.of(restricted(claim, when))
+    return list(dict.fromkeys([*(literal for literal in literals if within.holds(literal)), *conjuncts(when)]))
+
+
+def _literals(context: Context, union: Expr) -> list[Expr]:
+    """Comparisons to build the condition from: those in it, and the signs of their factors."""
+    found = []
+    for relation in relations(statement(context, union)):
+        if relation.op in ("integer", "fractional"):
+            found.append(written(context, relation))
+            continue
+        for form in [*(value_of(factor) for factor in factored(relation.form)[1]), relation.form]:
+            if form.names - {"pi"}:
+                found += [written(context, Relation(op, side)) for op in (">=", ">") for side in (form, -form)]
+                found += [written(context, Relation("==", form))] + [written(context, relation)] * (relation.op == "!=")
+    found += [part for part in conjuncts(union) if part.op == "or" and union.op != "or"]
+    return sorted(dict.fromkeys(found), key=lambda literal: (sum(1 for _ in subterms(literal)), _RANK.get(literal.op, 3)))
+
+
+_RANK = {"==": 0, ">": 1, "<": 1, ">=": 2, "<=": 2}
+
+
+def _pruned(claim: Claim, parts: list[Expr], union: Expr) -> list[Expr]:
+    """As few of the parts as still imply the union, the longest and the weakest dropped first."""
+    kept = list(parts)
+    for part in reversed(parts):
+        rest = [other for other in kept if other is not part]
+        if Context.of(_under(claim, rest)).holds(union):
+            kept = rest
+    return kept
+
+
+def _chained(parts: list[Expr]) -> Expr:
+    """With two bounds on one quantity written as `0 <= p <= 1`."""
+    lower = {part.args[0]: part for part in parts if part.op in (">", ">=")}
+    upper = {part.args[0]: part for part in parts if part.op in ("<", "<=")}
+    joined = []
+    for part in sorted(parts, key=lambda part: (part.depth, sorted(part.names))):
+        subject = part.args[0]
+        if part is lower.get(subject) and subject in upper:
+            joined.append(all_of([node(part.op.replace(">", "<"), part.args[1], subject), upper[subject]]))
+        elif part is not upper.get(subject) or subject not in lower:
+            joined.append(part)
+    return all_of(joined)

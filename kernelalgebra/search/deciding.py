@@ -1,0 +1,118 @@
+"""From a claim to checked findings: which searches run, in what order, and for how long."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from kernelalgebra.algebra.budget import OutOfTime, Undecided, seconds_left, time_limit
+from kernelalgebra.checker.certificate import read_condition, restricted
+from kernelalgebra.checker.findings import Findings, Obstacle, replayed
+from kernelalgebra.checker.witness import Counterexample
+from kernelalgebra.errors import CertificateError, FormulaError
+from kernelalgebra.language.claim import Claim
+from kernelalgebra.language.tree import ONE
+from kernelalgebra.search import conditions
+from kernelalgebra.search.hints import find_hints
+from kernelalgebra.search.obstacles import obstacle_of
+from kernelalgebra.search.parameters import example_of, is_empty, number_parameters, without_zero_divisors
+from kernelalgebra.search.prover import Prover
+from kernelalgebra.search.proving import Case, attempt, certificate_of, provers
+from kernelalgebra.search.refutation import refute
+
+_HINT_SECONDS = 1.5
+
+
+@contextmanager
+def _share(fraction: float, at_most: float = float("inf")) -> Iterator[None]:
+    """Spend at most that much of the time left, then go on."""
+    with suppress(OutOfTime, RecursionError), time_limit(min(fraction * seconds_left(), at_most)):
+        yield
+
+
+def _checked(found: Findings, is_hint: bool = False) -> Findings | None:
+    """Replayed from its text, as `verify` would."""
+    with suppress(CertificateError):
+        return replayed(found.to_data(), is_hint)
+    return None
+
+
+class _Decision:
+    def __init__(self, claim: Claim, rules: frozenset[str]) -> None:
+        self.claim, self.rules = claim, rules
+        self.searched: list[str] = []
+        self.prover: Prover | None = None
+
+    def proof(self) -> Findings | None:
+        self.searched.append("a proof for every admitted value")
+        for prover in provers(self.claim, self.rules):
+            if self.prover is None and is_empty(prover.context):
+                raise FormulaError(f"nothing satisfies the assumptions {self.claim.assumptions} on {self.claim.domain}")
+            self.prover = self.prover or prover
+            with suppress(Undecided):
+                return Findings("valid", self.claim, certificate=certificate_of([attempt(prover)]))
+            if self.claim.formula in prover.screened:
+                break
+        return None
+
+    def condition(self) -> Findings | None:
+        self.searched.append("a proof under conditions on the parameters")
+        cases: list[Case] = []
+        with _share(0.75):
+            for case in conditions.find_cases(self.claim, self.rules):
+                cases.append(case)  # noqa: PERF402  (those found before the deadline are kept)
+        if not cases:
+            return None
+        condition = conditions.simplest(self.claim, cases)
+        if condition is ONE:
+            return Findings("valid", self.claim, certificate=certificate_of(cases))
+        example = example_of(restricted(self.claim, condition)) or example_of(restricted(self.claim, cases[0].when))
+        return Findings("conditional", self.claim, str(condition), certificate_of(cases, example))
+
+    def decide(self) -> Findings | None:
+        found = None
+        with _share(0.45):
+            found = self.proof()
+        if found is None and number_parameters(self.claim):
+            with _share(0.6):
+                found = self.condition()
+        checked = found and _checked(found)
+        if checked and checked.verdict == "valid":
+            return checked
+        outside = self.claim
+        if checked and checked.condition:
+            outside = restricted(self.claim, conditions.negation(read_condition(self.claim, checked.condition)))
+        self.searched.append("counterexamples among small sets, clusters, clouds and lattices, in several dimensions")
+        witness: Counterexample | None = None
+        with _share(0.7, 2 if checked else float("inf")):
+            witness = refute(outside)
+        if witness is None:
+            return checked
+        with _share(1):
+            confirmed = _checked(Findings("invalid", self.claim, counterexample=witness))
+            if confirmed and checked:
+                return replace(checked, counterexample=confirmed.counterexample, confirmed=confirmed.confirmed)
+            return confirmed or checked
+        return checked
+
+
+def decide(claim: Claim, rules: frozenset[str]) -> Findings:
+    """Under the caller's time limit. Whatever is returned has passed the checker."""
+    added, found = [], None
+    with _share(0.5):
+        claim, added = without_zero_divisors(claim)
+    decision = _Decision(claim, rules)
+    with _share(1):
+        found = decision.decide()
+    found = found or Findings("unknown", claim, obstacle=Obstacle(str(claim.formula), "the search ran out of time", searched=tuple(decision.searched)))
+    hints = []
+    if found.verdict == "unknown" and decision.prover:
+        with _share(0.5):
+            found = replace(found, obstacle=obstacle_of(claim, decision.prover, decision.searched))
+    if found.verdict in ("invalid", "unknown"):
+        with _share(0.9, _HINT_SECONDS):
+            for advice, hint in find_hints(claim, found.counterexample, rules):
+                hints += [(advice, checked)] if (checked := _checked(hint, is_hint=True)) else []
+    notes = tuple(f"{condition} is assumed, since the formula divides by zero otherwise." for condition in added)
+    return replace(found, hints=tuple(hints), notes=notes)

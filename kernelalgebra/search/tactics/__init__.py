@@ -1,0 +1,62 @@
+"""The tactics for each judgment, the most elementary first. The first of each needs no search."""
+
+from kernelalgebra.search.prover import Tactic
+from kernelalgebra.search.tactics import (
+    composition,
+    expansion,
+    increments,
+    line,
+    monotone,
+    negative,
+    radial,
+    series,
+    special,
+    structure,
+)
+
+TACTICS: dict[str, list[Tactic]] = {
+    "psd": [
+        structure.as_written_shows,
+        structure.by_parts,
+        expansion.exponential,
+        expansion.by_matrix,
+        special.by_table,
+        composition.of_distance,
+        expansion.by_factors,
+        composition.of_kernel,
+        expansion.by_terms,
+        structure.by_warp,
+        increments.by_increments,
+        line.by_branch,
+        line.by_divided_difference,
+        composition.space_time,
+        special.by_rare_rules,
+        increments.by_gap,
+        increments.by_conditioning,
+        structure.by_continuity,
+        structure.respelled,
+    ],
+    "cnd": [
+        negative.as_written_shows,
+        negative.by_distance,
+        negative.by_parts,
+        negative.of_distance,
+        negative.by_mixed_terms,
+        negative.by_negation,
+        structure.cnd_by_warp,
+        structure.cnd_by_continuity,
+    ],
+    "cm": [
+        monotone.matern_polynomial,
+        monotone.cm_by_table,
+        monotone.cm_as_written,
+        monotone.cm_by_factors,
+        monotone.cm_by_terms,
+        monotone.cm_by_bernstein,
+        monotone.cm_inside,
+        monotone.cm_by_slope,
+    ],
+    "bernstein": [monotone.bernstein_by_terms, monotone.bernstein_inside, monotone.bernstein_by_slope],
+    "series": [series.polynomial, series.as_written_shows, series.inside, series.by_factors, series.by_slope],
+    "radial": [radial.compact, radial.bessel, radial.by_spectrum, radial.convex],
+}

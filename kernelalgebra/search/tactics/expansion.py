@@ -1,0 +1,161 @@
+"""Tactics that work on a kernel's normal form, and so do not depend on its spelling."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from fractions import Fraction
+
+from kernelalgebra.algebra import powers
+from kernelalgebra.algebra.budget import Undecided
+from kernelalgebra.algebra.context import Context
+from kernelalgebra.algebra.factoring import factored
+from kernelalgebra.algebra.forms import UNIT, Atom, Form, Monomial, Rational, total
+from kernelalgebra.algebra.special import linearised
+from kernelalgebra.checker.facts import Fact
+from kernelalgebra.language import functions as fn
+from kernelalgebra.language.tree import ONE, E, Expr, add, as_written, contains, diagonal, node, number, swap
+from kernelalgebra.search.prover import Prover, first, in_groups, need
+from kernelalgebra.search.separation import by_mixed_part, part_of, points_of, select, squares_of, swapped, table_of
+from kernelalgebra.search.tactics.structure import by_product
+from kernelalgebra.search.trees import cancelled, factored_tree, form_of, from_factors, powers_of, split_sums, tree
+
+
+def exponential(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """exp(f(x) + k + f(y)) for a valid k, or exp(-psi) for a cnd psi."""
+    need(goal.op == "exp")
+    exponent = goal.args[0]
+
+    def by_splitting() -> Fact:
+        form = form_of(context, exponent)
+        mixed, half = select(form, "xy"), select(form, "x") + select(form, "") * Fraction(1, 2)
+        if any(atom.kind in ("sin", "cos") for atom in form.atoms):
+            mixed = select(linearised(context, form), "xy")
+            half = form_of(context, diagonal(tree(context, form - mixed))) * Fraction(1, 2)
+            half = linearised(context, half)
+        # Distances are left to Schoenberg's rule.
+        need(mixed.terms and not any(a.kind in ("abs", "base", "pow", "acos", "log", "where") and len(points_of(a)) == 2 for a in mixed.atoms))
+        fact = prover.step(context, "exp", prover.guess("psd", context, tree(context, mixed)))
+        return prover.step(context, "conjugate", fact, fn.exp(tree(context, half))) if half.terms else fact
+
+    with suppress(Undecided):
+        return by_splitting()
+    prover.allows("schoenberg")
+    return prover.step(context, "schoenberg", prover.prove("cnd", context, -exponent))
+
+
+def _separable(prover: Prover, context: Context, form: Form, factor: Fact | None = None) -> list[Fact]:
+    """Facts that sum to a separable form, times a kernel if one is given."""
+    squares, rest = squares_of(context, table_of(context, form))
+    need(not rest.basis or any(entry.names - {"pi"} for row in rest.matrix for entry in row))
+    by_weight: dict[Form, list[Expr]] = {}
+    for weight, feature in squares:
+        by_weight.setdefault(weight, []).append(tree(context, feature))
+    facts = []
+    for weight, maps in by_weight.items():
+        if factor and not rest.basis:
+            parts = [factor if g is ONE else prover.step(context, "conjugate", factor, g) for g in maps]
+        elif any(map(context.shapes, maps)):
+            parts = [prover.step(context, "coordinate_features", g) for g in maps]
+        else:
+            parts = [prover.step(context, "features", *maps)]
+        facts += [prover.scaled(part, factored_tree(context, weight)) for part in parts]
+    if rest.basis:
+        rows = (node("list", *(tree(context, entry) for entry in row)) for row in [rest.basis, *rest.matrix])
+        facts.append(prover.step(context, "matrix", *rows))
+        if factor:
+            return [prover.step(context, "product", prover.combined("sum", facts), factor)]
+    return facts
+
+
+def by_matrix(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """A finite sum of products of a function of x and a function of y."""
+    need(not contains(goal, "limit"))
+    form = form_of(context, goal)
+    if not form.terms:
+        return prover.step(context, "constant", number(0))
+    groups = by_mixed_part(context, form)
+    need(list(groups) == [UNIT])
+    return prover.combined("sum", _separable(prover, context, groups[UNIT]))
+
+
+def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """Factor the normal form, and sort the factors into x only, y only and mixed."""
+    singular = goal.op == "limit"
+    coefficient, factors = factored(form_of(context, as_written(goal) if singular else goal))
+    need(coefficient)
+    mixed = {factor: e for factor, e in factors.items() if len(points_of(factor)) == 2}
+    left, right = (
+        from_factors(1, {factor: e for factor, e in factors.items() if points_of(factor) == {point}}) for point in "xy"
+    )
+    scale = from_factors(coefficient, {factor: e for factor, e in factors.items() if not points_of(factor)})
+    pairs: list[tuple[Expr, Expr]] = []
+    exponents: dict[object, list[tuple[Atom, Rational]]] = {}
+    for factor, e in mixed.items():
+        if isinstance(factor, Form):
+            # Sines and cosines of x and of y may combine, as in tan(x) - tan(y).
+            simpler = min(linearised(context, factor), factor, key=lambda form: len(form.terms))
+            pairs.append((tree(context, simpler), number(e)))
+        else:
+            inner = part_of(next(iter(factor.args[0].terms)), "xy") if factor.kind == "exp" else ()
+            kinds = tuple(atom for atom, _ in inner if atom.kind != "sum")
+            exponents.setdefault(kinds if factor.kind == "exp" and not any(a.kind == "log" for a in kinds) else None, []).append((factor, e))
+    pairs += [pair for group in exponents.values() for pair in powers_of(group)]
+    pairs = [(fn.exp(e), ONE) if base is E else (base, e) if e.op == "number" and e.value.denominator == 1 else (base**e, ONE) for base, e in pairs]
+    if left != UNIT or right != UNIT:
+        scale = cancelled(scale * swapped(context, right) * powers.power(context, left, -UNIT))
+        need(not points_of(scale))
+    f = factored_tree(context, left)
+    sign = [(-ONE, ONE)] if scale.content < 0 else []
+    outer = [(factored_tree(context, -scale if sign else scale), ONE), (f, ONE), (swap(f), ONE), *sign]
+    return by_product(prover, context, outer + pairs, singular, invented=True)
+
+
+def by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """Expand, and collect the terms by their mixed part."""
+    form = form_of(context, goal)
+
+    def collected(terms: Form) -> Fact:
+        facts = []
+        for mixed, coefficient in by_mixed_part(context, terms).items():
+            if mixed == UNIT:
+                facts += _separable(prover, context, coefficient)
+            else:
+                need(len(form.terms) > 1 or coefficient != UNIT or tree(context, mixed) is not goal)
+                facts += _separable(prover, context, coefficient, prover.guess("psd", context, tree(context, mixed)))
+        return prover.combined("sum", facts)
+
+    def under_one_sum(length: object) -> Fact:
+        joint = Form({m: c for m, c in form.terms.items() if part_of(m, "xy")})
+        options = [split_sums(joint, length), _with_single_sums(form, length)]
+        return first(lambda pair: summed(pair[0], pair[1] + form - joint if pair is options[0] else pair[1]), options)
+
+    def summed(inside: Form, outside: Form) -> Fact:
+        need(len(inside.terms) > 0 and inside.generic)
+        fact = prover.step(context, "coordinate_sum", prover.guess("psd", context, tree(context, inside)))
+        return prover.combined("sum", [fact, prover.guess("psd", context, tree(context, outside))]) if outside.terms else fact
+
+    def by_exponentials() -> Fact:
+        groups: dict[Monomial, dict[Monomial, Rational]] = {}
+        for monomial, c in form.ordered:
+            key = tuple(p for p in part_of(monomial, "xy") if p[0].kind == "exp" or (p[0].kind == "base" and p[1] < 0))
+            groups.setdefault(key, {})[monomial] = c
+        need(len(groups) > 1)
+        parts = [tree(context, Form(terms)) for terms in groups.values()]
+        return prover.combined("sum", in_groups(parts, lambda terms: prover.guess("psd", context, add(*terms))))
+
+    with suppress(Undecided):
+        return collected(form)
+    with suppress(Undecided):
+        lengths = (atom.value for atom in form.atoms if atom.kind == "sum" and len(points_of(atom)) == 2)
+        return first(under_one_sum, dict.fromkeys(lengths) if not form.generic else ())
+    return by_exponentials()
+
+
+def _with_single_sums(form: Form, length: object) -> tuple[Form, Form]:
+    """As split_sums, with each multiple of the number of coordinates under the sum too."""
+    inside, outside = split_sums(form, length)
+    size = next((atom for atom in outside.atoms if atom.value == ("dim", None)), None)
+    parts = outside.by_power(size) if size else {}
+    if parts.keys() - {0} != {1}:
+        return inside, outside
+    return inside + parts[1], total(part for e, part in parts.items() if not e)

@@ -1,0 +1,227 @@
+"""Tactics that follow a kernel as it is written."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from functools import reduce
+
+from kernelalgebra.algebra.budget import Undecided
+from kernelalgebra.algebra.context import Context
+from kernelalgebra.algebra.intervals import Interval
+from kernelalgebra.algebra.singularities import factors_of
+from kernelalgebra.algebra.space import reads_whole_vectors
+from kernelalgebra.checker.facts import Fact, admitted
+from kernelalgebra.language import functions as fn
+from kernelalgebra.language.domains import Domain, parse_domain
+from kernelalgebra.language.tree import (
+    ONE,
+    Expr,
+    X,
+    Y,
+    add,
+    as_written,
+    contains,
+    mul,
+    node,
+    number,
+    rebuild,
+    substitute,
+    subterms,
+    swap,
+)
+from kernelalgebra.search.prover import Prover, first, in_groups, need
+from kernelalgebra.search.trees import form_of, quotient, tree
+
+Factors = list[tuple[Expr, Expr]]
+
+
+def mirrors(context: Context, first: Expr, second: Expr) -> Expr:
+    """g, if the two are g(x) and g(y) in either order."""
+    of_x, of_y = (second, first) if "y" in first.names else (first, second)
+    need("y" not in of_x.names and "x" not in of_y.names and context.equal(swap(of_x), of_y))
+    return of_x
+
+
+def product_of(factors: Factors) -> Expr:
+    return quotient(1, [pair for pair in factors if pair[0] is not ONE])
+
+
+def as_written_shows(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """A goal that is the conclusion of a rule, with no search."""
+    op, args = goal.op, goal.args
+    if not goal.points:
+        return prover.step(context, "constant", goal)
+    if op == "noise":
+        return prover.step(context, "noise", substitute(args[0], {Y: X}))
+    if op in ("apply", "entry") and (op == "entry" or context.kind(goal.value) == "kernel"):
+        g = mirrors(context, *args[-2:])
+        return prover.step(context, "declared", rebuild(goal, (*args[:-2], g, swap(g))))
+    rule = {"dot": "features", "delta": "delta", "min": "minimum", "gcd": "gcd_power"}.get(op)
+    if op == "==" and not context.shapes(goal):
+        rule = "delta"
+    if op == "add":
+        # An inner product plus a constant gains a constant feature.
+        maps = [t if t is ONE else t.args[0] for t in args if t is ONE or (t.op == "dot" and t.args == (X, Y)) or t is X * Y]
+        need(len(maps) == len(args) and not context.shapes(goal))
+        return prover.step(context, "features", *maps)
+    need(rule)
+    return prover.step(context, str(rule), mirrors(context, *args), *([ONE] if op == "gcd" else []))
+
+
+def by_parts(prover: Prover, context: Context, goal: Expr) -> Fact:
+    op, args = goal.op, goal.args
+    if op == "add":
+        return prover.combined("sum", in_groups(args, lambda terms: prover.prove("psd", context, add(*terms))))
+    if op in ("mul", "div", "neg", "limit"):
+        return by_product(prover, context, factors_of(as_written(goal) if op == "limit" else goal), op == "limit")
+    if op == "pow" and not args[1].points:
+        need(args[1].op != "number" or (args[1].value >= 0 and args[1].value.denominator == 1))
+        need(prover.wishes is not None or context.holds(fn.integer(args[1])))
+        return prover.step(context, "power", prover.prove("psd", context, args[0]), args[1])
+    if op == "exp":
+        return prover.step(context, "exp", prover.prove("psd", context, args[0]))
+    need(op in ("sum", "prod"))
+    return over_coordinates(prover, "psd", context, goal)
+
+
+def over_coordinates(prover: Prover, judgment: str, context: Context, goal: Expr) -> Fact:
+    body, places = goal.args[0], context.positions(goal.args[0])
+    rule = "coordinate_sum" if goal.op == "sum" else "coordinate_product"
+    if places[1:]:
+        with suppress(Undecided):
+            return prover.step(context, rule, _by_warp(prover, judgment, context, body))
+        parts = [_restricted(context, body, at, goal.op) for at in places]
+        return prover.guess(judgment, context, add(*parts) if goal.op == "sum" else mul(*parts))
+    return prover.step(context, rule, prover.prove(judgment, context, body))
+
+
+def _restricted(context: Context, vector: Expr, at: object, op: str) -> Expr:
+    """One coordinate of a vector, or the reduction of its generic ones."""
+
+    def visit(term: Expr) -> Expr:
+        if not context.shapes(term):
+            return term
+        if term.op == "list" and isinstance(at, int):
+            return term.args[at]
+        if term.args and term.op != "slice" and not reads_whole_vectors(term):
+            return rebuild(term, map(visit, term.args))
+        return node("slice", term, value=(at[0], -at[1] or None)) if isinstance(at, tuple) else node("index", term, value=at)
+
+    return node(op, visit(as_written(vector))) if isinstance(at, tuple) else visit(as_written(vector))
+
+
+def by_product(prover: Prover, context: Context, factors: Factors, singular: bool = False, invented: bool = False) -> Fact:
+    """c * f(x) * k1 * k2 * ... * f(y)."""
+
+    def side(points: str) -> Factors:
+        return [pair for pair in factors if pair[0].points | pair[1].points == set(points)]
+
+    flips = Counter(e.value % 2 for base, e in side("") if base is -ONE and e.op == "number")[1] % 2
+    scale = product_of([pair for pair in side("") if pair[0] is not -ONE])
+    left, pieces = product_of(side("x")), [product_of([pair]) for pair in side("xy")]
+    right = product_of(side("y"))
+    need(len(pieces) > 1 or scale is not ONE or left is not ONE or (invented and pieces))
+    if swap(left) is not right and not context.equal(swap(left), right):
+        need(context.equal(-swap(left), right))
+        flips ^= 1
+    if flips and context.evidently(scale <= 0):
+        scale, flips = -scale, 0
+
+    def attempt(group: list[Expr]) -> Fact:
+        part = mul(*group)
+        return (prover.guess if invented else prover.prove)("psd", context, admitted(context, part) if singular else part)
+
+    def signed(place: int | None) -> Fact:
+        chosen = [-piece if i == place else piece for i, piece in enumerate(pieces)]
+        if not chosen:
+            core = prover.step(context, "coordinate_features" if context.shapes(left) else "features", left)
+        else:
+            core = prover.combined("product", _groups_or_whole(chosen, attempt, scale is not ONE or left is not ONE))
+            core = core if left is ONE else prover.step(context, "conjugate", core, left)
+        return prover.scaled(core, -scale if flips and place is None else scale)
+
+    # A minus sign belongs to the scale, or to a factor that is a sum.
+    sums = [i for i, (base, e) in enumerate(side("xy")) if base.op == "add" and e.op == "number" and e.value % 2 == 1]
+    return first(signed, [*sums[:3], None] if flips else [None])
+
+
+def _groups_or_whole(pieces: list[Expr], attempt: Callable[[list[Expr]], Fact], smaller: bool) -> list[Fact]:
+    try:
+        return in_groups(pieces, attempt)
+    except Undecided:
+        if not smaller or len(pieces) < 2:
+            raise
+        return [attempt(pieces)]
+
+
+def _line_holding(context: Context, g: Expr) -> Domain:
+    """The smallest simple domain that holds the values of a map."""
+    coordinate = g if g.op == "name" or not g.args else g.args[0]
+    if coordinate is X and g.op in ("name", "index", "slice"):
+        blocks = {context.block_at(context.form(g, at).atoms[0].value[1]) for at in context.positions(g)}
+        block = blocks.pop() if len(blocks) == 1 else None
+        if block and not block.curved:
+            return parse_domain(block.base)
+    bounds = [context.signs.of_tree(g, at) & context.signs.of(context.form(g, at)) for at in context.positions(g)]
+    values = reduce(Interval.hull, bounds)
+    if context.evidently(fn.integer(g)):
+        return parse_domain("N+" if values.low >= 1 else "N0" if values.low >= 0 else "Z")
+    low = "-inf" if isinstance(values.low, float) else number(Fraction(math.floor(values.low * 1000), 1000))
+    high = "inf" if isinstance(values.high, float) else number(Fraction(math.ceil(values.high * 1000), 1000))
+    opening = "(" if values.low_open or (values.nonzero and not values.low) else "["
+    return parse_domain(f"{opening}{low},{high}{')' if values.high_open else ']'}")
+
+
+def _by_warp(prover: Prover, judgment: str, context: Context, goal: Expr) -> Fact:
+    """A kernel on a line, of g(x) and g(y)."""
+    prover.allows("input_map")
+    written = as_written(goal)
+
+    def attempt(g: Expr) -> Fact:
+        marks = {g: node("name", value="s#"), swap(g): node("name", value="t#")}
+        marked = substitute(written, marks)
+        need(not marked.points)
+        line = context.on(_line_holding(context, g))
+        need(line is not context or g is not X)
+        plain = substitute(marked, dict(zip(marks.values(), (X, Y), strict=True)))
+        need(not line.shapes(plain))
+        return prover.step(context, "input_map", prover.prove(judgment, line, admitted(line, plain)), g)
+
+    maps = (t for t in subterms(written) if t.points == {"x"} and context.shapes(t) == context.shapes(goal))
+    return first(attempt, sorted(maps, key=lambda term: -term.depth)[:8])
+
+
+def by_warp(prover: Prover, context: Context, goal: Expr) -> Fact:
+    return _by_warp(prover, "psd", context, goal)
+
+
+def cnd_by_warp(prover: Prover, context: Context, goal: Expr) -> Fact:
+    return _by_warp(prover, "cnd", context, goal)
+
+
+def from_inside(prover: Prover, judgment: str, context: Context, goal: Expr) -> Fact:
+    """Prove it without the ends of the interval, where a formula has fewer cases."""
+    prover.allows("continuity")
+    need(context.domain.interior() != context.domain and len(context.domain.blocks) == 1)
+    inside = context.on(context.domain.interior())
+    return prover.step(context, "continuity", prover.guess(judgment, inside, admitted(inside, goal)), goal)
+
+
+def by_continuity(prover: Prover, context: Context, goal: Expr) -> Fact:
+    need(contains(goal, "limit", "sqrt", "pow") and not prover.guesses)
+    return from_inside(prover, "psd", context, goal)
+
+
+def cnd_by_continuity(prover: Prover, context: Context, goal: Expr) -> Fact:
+    need(contains(goal, "limit"))
+    return from_inside(prover, "cnd", context, goal)
+
+
+def respelled(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """Start again from the normal form."""
+    need(not prover.guesses)
+    return prover.guess("psd", context, tree(context, form_of(context, goal)))
