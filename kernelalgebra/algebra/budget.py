@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from kernelalgebra.language.tree import Expr, contains
+from kernelalgebra.language.tree import Expr, contains, subterms
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 
@@ -28,9 +28,20 @@ class Unproved(Undecided):
         self.reason, self.condition, self.subject = reason, condition, subject
 
     def __str__(self) -> str:
-        reason = self.reason if self.subject is None else f"{self.subject} {self.reason}"
-        shown = "this" if contains(self.condition, "form") else str(self.condition)
-        return f"{reason}, but {shown} is not established"
+        reason = self.reason if self.subject is None else f"{_shown(self.subject)} {self.reason}"
+        return f"{reason}, but {_shown(self.condition)} is not established"
+
+
+def written_size(expr: Expr) -> int:
+    """The number of nodes when shared subterms are written out, which can be exponentially more than are stored."""
+    sizes: dict[Expr, int] = {}
+    for term in subterms(expr):
+        sizes[term] = 1 + sum(sizes[arg] for arg in term.args)
+    return sizes[expr]
+
+
+def _shown(expr: Expr) -> str:
+    return "this" if contains(expr, "form") or written_size(expr) > 1000 else str(expr)
 
 
 @contextmanager

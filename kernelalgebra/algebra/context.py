@@ -20,6 +20,7 @@ from kernelalgebra.language.domains import Domain
 from kernelalgebra.language.tree import COMPARISONS, Expr, X, Y, conjuncts, equals, node, swap
 
 _MAX_SPLITS = 7
+_FALSE = Junction("or", ())
 
 
 class Context(Space):
@@ -41,6 +42,10 @@ class Context(Space):
         self.confinement = [part for part in conditions if part.points and confined]
         self._spaces: dict[Domain, Self] = {} if self.confinement else {domain: self}
         self._reset()
+        for block in domain.blocks:
+            for end in (block.low, block.high, *block.members):
+                if end is not None:
+                    self.require_defined(end)
         for point in (X, Y):
             for block, part in domain.parts(point):
                 for condition in block.joint_conditions(part):
@@ -183,7 +188,13 @@ class Context(Space):
         if fact.op == "fractional":
             low, high = self.signs.of(fact.form).whole()[:2]
             return low > high
-        return self.is_zero(fact.form) if fact.op == "==" else self.signs.of(fact.form).meets(fact.op)
+        return self.is_zero(fact.form) if fact.op == "==" else self._meets(fact.form, fact.op)
+
+    def _meets(self, form: Form, relation: str) -> bool:
+        if self.signs.of(form).meets(relation):
+            return True
+        has_waves = any(atom.kind in ("sin", "cos") for atom in form.atoms)
+        return has_waves and self.signs.of(linearised(self, form)).meets(relation)
 
     def is_zero(self, form: Form) -> bool:
         return not form.terms or not linearised(self, without_common_factor(form)[1]).terms
@@ -216,7 +227,13 @@ class Context(Space):
         with suppress(Undecided):
             return self.evidently(condition, at) or self._by_cases(condition, at, depth)
         # A division by zero in a defined tree: the case may be empty.
-        return self._solves(Junction("or", ()))
+        return self._solves(_FALSE)
+
+    def is_empty(self) -> bool:
+        """Whether the facts are shown to contradict one another."""
+        with suppress(Undecided):
+            return self._follows(_FALSE, self.facts)
+        return False
 
     def _is_settled(self, form: Form) -> bool:
         values = self.signs.of(form)
@@ -245,18 +262,19 @@ class Context(Space):
             if lemmas and informed.of(goal.form).meets(goal.op):
                 return True
             goal = self.signs.reduced(goal)
+        return self._follows(goal, self.related_facts(goal) + lemmas[-6:])
+
+    def _follows(self, goal: Statement, facts: list[Statement]) -> bool:
         from kernelalgebra.algebra import solver  # slow to import, and most claims never need it
 
-        return solver.follows(self, goal, self.related_facts(goal) + lemmas[-6:])
+        return solver.follows(self, goal, facts)
 
 
 def _pivots(form: Form, kinds: tuple[str, ...]) -> Iterable[Form]:
     """The arguments of atoms of these kinds, innermost first, outside sums and unchosen branches."""
-    for atom in form.atoms:
+    for atom in form.nested_atoms(lambda atom: () if atom.kind in (*BINDERS, "where") else atom.args):
+        checkpoint()
         if atom.kind == "where":
             yield from _pivots(atom.args[0], ("abs", "sign"))
-        elif atom.kind not in BINDERS:
-            for arg in atom.args:
-                yield from _pivots(arg, kinds)
-            if atom.kind in kinds:
-                yield atom.args[0]
+        elif atom.kind in kinds:
+            yield atom.args[0]

@@ -13,6 +13,8 @@ from kernelalgebra.language.tree import (
     CONNECTIVES,
     INF,
     ONE,
+    PI,
+    E,
     Expr,
     all_of,
     differs,
@@ -85,9 +87,15 @@ def is_continuous(expr: Expr) -> bool:
             continue
         if op in (*COMPARISONS, *CONNECTIVES, "apply", "entry") or (op in FUNCTIONS and not FUNCTIONS[op].continuous):
             return False
-        # 0^t and J_t(0) jump at t = 0.
-        if op == "pow" and term.args[1].points and not (term.args[0].op == "number" and term.args[0].value > 0):
-            return False
-        if op in ("besselj", "besseli") and term.args[0].points:
+        base = jumping_base(term)
+        if not (base is None or base in (E, PI) or (base.op == "number" and base.value > 0)):
             return False
     return True
+
+
+def jumping_base(expr: Expr) -> Expr | None:
+    """0^t and J_t(0) jump at t = 0. If t moves with the points, this is the argument that must stay away from zero."""
+    if expr.op not in ("pow", "besselj", "besseli"):
+        return None
+    base, order = expr.args if expr.op == "pow" else expr.args[::-1]
+    return base if order.points else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from kernelalgebra.language.tree import Expr, node
 
 Rational = int | Fraction
 MAX_PRODUCTS = 200_000
-MAX_BITS = 100_000
+MAX_BITS = 14_000  # Python refuses to print a longer number
 BINDERS = ("sum", "prod", "maxnorm", "apply", "linear")
 
 
@@ -80,11 +80,14 @@ Monomial = tuple[tuple[Atom, Rational], ...]
 
 def tidy(value: Rational) -> Rational:
     """Whole numbers as int, which is several times faster than Fraction."""
-    return value.numerator if value.denominator == 1 else value
+    top, bottom = value.as_integer_ratio()
+    if top.bit_length() > MAX_BITS or bottom.bit_length() > MAX_BITS:
+        raise Undecided("a number is too large to work out")
+    return top if bottom == 1 else value
 
 
 def rational_power(base: Rational, exponent: int) -> Rational:
-    if abs(base) != 1 and (base.numerator.bit_length() + base.denominator.bit_length()) * abs(exponent) > MAX_BITS:
+    if (max(abs(base.numerator), base.denominator).bit_length() - 1) * abs(exponent) > MAX_BITS:
         raise Undecided("a number is too large to work out")
     return tidy(Fraction(base) ** exponent)
 
@@ -154,12 +157,19 @@ class Form:
     def primitive(self) -> Form:
         return self if self.content == 1 else self * (1 / Fraction(self.content))
 
-    def nested_atoms(self) -> Iterator[Atom]:
-        """Every atom at any depth, arguments first."""
-        for atom in self.atoms:
-            for arg in atom.args:
-                yield from arg.nested_atoms()
-            yield atom
+    def nested_atoms(self, entered: Callable[[Atom], Iterable[Form]] = lambda atom: atom.args) -> Iterator[Atom]:
+        """Every atom at any depth, once, arguments first. `entered` chooses which arguments to look into."""
+        seen: set[Atom] = set()
+
+        def visit(form: Form) -> Iterator[Atom]:
+            for atom in form.atoms:
+                if atom not in seen:
+                    seen.add(atom)
+                    for arg in entered(atom):
+                        yield from visit(arg)
+                    yield atom
+
+        return visit(self)
 
     def by_power(self, atom: Atom) -> dict[Rational, Form]:
         """The coefficient of each power of an atom."""

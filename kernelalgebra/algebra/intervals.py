@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
-from kernelalgebra.algebra.forms import Rational
+from kernelalgebra.algebra.forms import MAX_BITS, Rational
 from kernelalgebra.algebra.precision import precision
 
 # The only floats are the two infinities.
@@ -70,7 +70,7 @@ class Interval(NamedTuple):
         (c, c_open), (d, d_open) = other._ends()
         low = -math.inf if isinstance(a, float) or isinstance(c, float) else a + c
         high = math.inf if isinstance(b, float) or isinstance(d, float) else b + d
-        return Interval(low, high, a_open or c_open, b_open or d_open)
+        return Interval(low, high, a_open or c_open, b_open or d_open)._shortened()
 
     def _ends(self) -> tuple[tuple[End, bool], tuple[End, bool]]:
         gap = self.skips_zero
@@ -83,7 +83,13 @@ class Interval(NamedTuple):
         corners = [_corner(a, b) for a in self._ends() for b in other._ends()]
         low, low_open = min(corners)
         high, high_closed = max((value, not is_open) for value, is_open in corners)
-        return Interval(low, high, low_open, not high_closed, self.nonzero and other.nonzero)
+        return Interval(low, high, low_open, not high_closed, self.nonzero and other.nonzero)._shortened()
+
+    def _shortened(self) -> Interval:
+        """Rounded outwards if its ends have grown too long to compute with."""
+        if _bits(self.low) <= MAX_BITS >= _bits(self.high):
+            return self
+        return self.image(lambda t: t)._replace(skips_zero=self.nonzero)
 
     def __abs__(self) -> Interval:
         folded = self.hull(-self) & AT_LEAST_ZERO
@@ -99,7 +105,7 @@ class Interval(NamedTuple):
             return point(1)
         odd = exponent % 2 == 1
         base = self if odd else abs(self) if exponent.denominator == 1 else self & AT_LEAST_ZERO
-        if exponent.denominator == 1 and exponent <= 20 and all(map(_modest, base[:2])):
+        if exponent.denominator == 1 and exponent <= 20 and max(map(_bits, base[:2])) < 400:
             return Interval(base.low ** int(exponent), base.high ** int(exponent), *base[2:])
         order = fmpq(exponent.numerator, exponent.denominator)
         image = base.image(lambda t: t**order)._replace(skips_zero=base.nonzero)
@@ -134,8 +140,8 @@ def point(value: Rational) -> Interval:
     return Interval(value, value, False, False)
 
 
-def _modest(end: End) -> bool:
-    return isinstance(end, float) or abs(end.numerator) + end.denominator < _HUGE
+def _bits(end: End) -> int:
+    return 0 if isinstance(end, float) else max(end.numerator.bit_length(), end.denominator.bit_length())
 
 
 def _corner(left: tuple[End, bool], right: tuple[End, bool]) -> tuple[End, bool]:
@@ -158,8 +164,10 @@ def evaluated(function: Callable[..., Any], *arguments: Interval) -> Interval:
     with precision(_BITS):
         ends = [[arb(fmpq(*end.as_integer_ratio())) for end in argument[:2]] for argument in arguments]
         value = function(*(low.union(high) for low, high in ends))
-        if not (value.is_finite() and abs(value) < _HUGE):
+        if not value.is_finite():
             return EVERYTHING
+        if not abs(value) < _HUGE:
+            return Interval(1) if value > 1 else Interval(high=-1) if value < -1 else EVERYTHING
         if not value.is_zero() and abs(value) * _HUGE < 1:
             return Interval(0 if value > 0 else -Fraction(1, _HUGE), 0 if value < 0 else Fraction(1, _HUGE))
         low, high = (Fraction(int(q.p), int(q.q)) for q in (value.lower().fmpq(), value.upper().fmpq()))

@@ -5,18 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
-from kernelalgebra.algebra.definedness import is_continuous
+from kernelalgebra.algebra.definedness import is_continuous, jumping_base
 from kernelalgebra.algebra.derivative import derivative
 from kernelalgebra.algebra.factoring import factored, value_of
 from kernelalgebra.algebra.forms import UNIT, Atom, Form
 from kernelalgebra.algebra.space import reads_whole_vectors
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.domains import REALS
+from kernelalgebra.language.domains import REALS, Block, Domain, parse_domain
 from kernelalgebra.language.tree import (
     ONE,
     ZERO,
@@ -26,6 +27,7 @@ from kernelalgebra.language.tree import (
     add,
     contains,
     diagonal,
+    differs,
     equals,
     mul,
     node,
@@ -106,14 +108,33 @@ def _resolved(context: Context, expr: Expr) -> Expr:
     troubles += [base.args[0] for base in subterms(expr) if base.op == "pow" and base.args[1] is -ONE and base.points]
     if not troubles or sum(bool(base.points) for base, _ in factors) < 2 or _is_defined(context, expr):
         return expr
+    # An isolated point is approached through the reals around it. Factors that exist only on the domain sit that out.
+    filled = Domain(tuple(map(_without_gaps, context.domain.blocks)))
+    around = context if filled == context.domain else context.on(filled)
+    kept = [
+        pair
+        for pair in factors
+        if around is not context and _is_defined(context, part := _product([pair])) and not _is_defined(around, part)
+    ]
+    factors = [pair for pair in factors if pair not in kept]
     for trouble in dict.fromkeys(troubles):
         for find in (_by_leading_terms, _by_divided_difference, _by_domination, _by_logarithm):
             with suppress(Undecided):
-                for vanishing, value in find(context, factors, trouble):
-                    limit = node("limit", vanishing, value, expr)
-                    if _is_defined(context, vanishing) and _is_rare(context, vanishing) and _is_defined(context, limit):
+                for vanishing, value in find(around, factors, trouble):
+                    limit = node("limit", vanishing, _product([(value, ONE), *kept]), expr)
+                    if _is_defined(around, vanishing) and _is_rare(around, vanishing) and _is_defined(context, limit):
                         return limit
     return expr
+
+
+def _without_gaps(block: Block) -> Block:
+    if block.kind == "integers":
+        return replace(block, kind="interval")
+    if block.kind != "finite":
+        return block
+    values = [member.value for member in block.members if member.op == "number"]
+    text = f"[{min(values)},{max(values)}]" if len(values) == len(block.members) > 1 else "R"
+    return replace(parse_domain(text).blocks[0], size=block.size)
 
 
 def _is_rare(context: Context, vanishing: Expr) -> bool:
@@ -140,7 +161,11 @@ def _is_rare(context: Context, vanishing: Expr) -> bool:
         plain = all(atom.kind == "name" or (atom.kind == "sum" and _is_plain_sum(atom)) for atom in moving)
         return plain and any(context.signs.of(weight).nonzero for weight in groups.values())
 
-    return is_continuous(vanishing) and all(rare(context.form(vanishing, at)) for at in context.positions(vanishing))
+    # On a sphere or under an assumed equation, a polynomial that is not zero may still vanish at every point.
+    return is_continuous(vanishing) and all(
+        rare(context.form(vanishing, at)) and not context.holds(equals(vanishing, 0), at)
+        for at in context.positions(vanishing)
+    )
 
 
 def _is_plain_sum(atom: Atom) -> bool:
@@ -184,10 +209,14 @@ def _leading(context: Context, expr: Expr, u: Expr) -> Leading:
             return _leading_function(context, expr, inner, u)
     with suppress(Undecided):
         return _leading_taylor(context, expr, u)
-    # It does not vanish with u, as far as we know, so it keeps its value. Steps such as `sign` keep theirs by definition.
+    # It does not vanish with u, as far as we know, so it keeps its value. Steps such as `sign` do so by definition.
     context.require_defined(expr)
     if contains(expr, "where", "apply"):
         raise Undecided(f"{expr} may jump")
+    for base in map(jumping_base, subterms(expr)):
+        if base is not None:
+            context.require_defined(base)
+            context.require(differs(base, 0), "a power may jump where its base vanishes")
     return Leading(ZERO, expr)
 
 
@@ -282,7 +311,7 @@ def _by_domination(context: Context, factors: Factors, trouble: Expr) -> Iterato
     """A numerator that is at most a multiple of the denominator's square, as in x*y/(x + y)."""
     above, below, rest = _split(factors)
     top = _product(above)
-    if below == [(trouble, ONE)] and _is_defined(context, top + trouble + rest):
+    if below == [(trouble, ONE)] and is_continuous(top) and _is_defined(context, top + trouble + rest):
         for power in (4, 3):
             if context.holds(top**2 <= 100 * trouble**power):
                 yield trouble, ZERO
@@ -296,6 +325,8 @@ def _by_logarithm(context: Context, factors: Factors, trouble: Expr) -> Iterator
         return
     top, bottom, scale = _split(factors_of(trouble))
     v, w = _product(top), _product(bottom)
-    if (weights[0], ONE) in above and is_continuous(w) and _is_defined(context, v + w + rest + scale):
-        if context.equal(weights[0], v) and context.holds(node("and", scale > 0, v >= 0, v <= 100 * w)):
-            yield v, ZERO
+    if (weights[0], ONE) not in above or not is_continuous(w + weights[0]):
+        return
+    context.require_defined(add(weights[0], v, w, rest, scale))
+    if context.equal(weights[0], v) and context.holds(node("and", scale > 0, v >= 0, v <= 100 * w)):
+        yield v, ZERO

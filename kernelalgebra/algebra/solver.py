@@ -119,8 +119,12 @@ class Problem:
                 ordered = same_sign((alone(a) - alone(b)).expr, ((a.args[0] - b.args[0]) * slope).expr)
                 self.require(self.text(statement(self.context, ordered)))
         for a, b in permutations((atom for atom in atoms if atom.kind in ("sin", "cos")), 2):
-            if a.args[0].primitive == b.args[0].primitive and (ratio := Fraction(b.args[0].content) / a.args[0].content) in range(2, 9):
-                real, imaginary = turned(UNIT, NOTHING, cosine(self.context, a.args[0]), sine(self.context, a.args[0]), int(ratio))
+            if a.args[0].primitive == b.args[0].primitive and (
+                ratio := Fraction(b.args[0].content) / a.args[0].content
+            ) in range(2, 9):
+                real, imaginary = turned(
+                    UNIT, NOTHING, cosine(self.context, a.args[0]), sine(self.context, a.args[0]), int(ratio)
+                )
                 self.require(self.text(Relation("==", alone(b) - (real if b.kind == "cos" else imaginary))))
         if not hasattr(_threads, "z3"):
             _threads.z3 = z3.Context()  # one shared by threads crashes

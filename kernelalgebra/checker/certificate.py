@@ -4,8 +4,8 @@
      "example": {"a": "1"}}
 
 Each case proves the formula under the claim's assumptions and its `when`; together they cover the condition.
-A step may name a `domain`, and otherwise lies on the claim's. Its premises are earlier steps. The example shows that some
-admitted value meets the condition.
+A step may name a `domain`, and otherwise lies on the claim's. Its premises are earlier steps. The example shows that
+some admitted value meets the condition.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import kernelalgebra.checker.rules  # noqa: F401  (registers the rules)
-from kernelalgebra.algebra.budget import Undecided
+from kernelalgebra.algebra.budget import Undecided, written_size
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.checker.facts import Fact, admitted, derive, insist
 from kernelalgebra.errors import CertificateError, FormulaError
@@ -23,7 +23,10 @@ from kernelalgebra.language.assumptions import Assumptions, require_condition
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import parse_domain
 from kernelalgebra.language.parser import parse
-from kernelalgebra.language.tree import ONE, RESERVED, Expr, any_of, conjuncts, name, substitute
+from kernelalgebra.language.tree import ONE, RESERVED, Expr, add, any_of, conjuncts, name, substitute
+
+MAX_NODES = 1_000_000
+_CONSTANTS = {"pi", "e"}
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,14 @@ def items(data: object, key: str, kind: type, default: Any = None) -> list[Any]:
     return [field({key: item}, key, kind) for item in field(data, key, list, default)]
 
 
+def _number_parameters(claim: Claim) -> set[str]:
+    return {symbol for symbol in claim.parameters if not claim.assumptions.kind(symbol)}
+
+
 def read_condition(claim: Claim, text: str) -> Expr:
     """A condition on the claim's own parameters."""
     condition = require_condition(parse(text))
-    if condition.names - {"pi", "e"} - set(claim.parameters) or claim.shapes(condition):
+    if condition.names - _CONSTANTS - _number_parameters(claim) or claim.shapes(condition):
         raise FormulaError(f"the condition {condition} must speak of the claim's number parameters alone")
     return condition
 
@@ -58,6 +65,7 @@ def replay(claim: Claim, condition: Expr, certificate: object, judgment: str = "
     """Raise CertificateError unless the certificate proves the claim wherever the condition holds."""
     try:
         proofs = [_replay_case(claim, case, judgment) for case in field(certificate, "cases", list)]
+        insist(proofs, "a certificate needs a case")
         covered = any_of(proof.when for proof in proofs)
         if covered is not ONE:
             context = Context.of(restricted(claim, condition))
@@ -96,26 +104,32 @@ def _replay_step(context: Context, step: object, earlier: list[Fact]) -> Fact:
     places, domain = items(step, "premises", int, []), field(step, "domain", str, "")
     insist(all(0 <= place < len(earlier) for place in places), "a premise must be an earlier step")
     arguments = [parse(text, context.claim.assumptions.callables) for text in items(step, "arguments", str, [])]
-    known = RESERVED | set(context.claim.parameters) | set(context.claim.least_sizes)
+    known = RESERVED | set(context.claim.parameters) | context.sizes
     insist(all(argument.names <= known for argument in arguments), "an argument has a name that the claim lacks")
     space = context.on(parse_domain(domain)) if domain else context
-    fact = derive(space, field(step, "rule", str), [earlier[place] for place in places], arguments)
+    premises = [earlier[place] for place in places]
+    insist(written_size(add(*(premise.expr for premise in premises))) <= MAX_NODES, "the premises are too large")
+    fact = derive(space, field(step, "rule", str), premises, arguments)
+    insist(written_size(fact.expr) <= MAX_NODES, "the expression is too large")
     insist(fact.expr.depth <= 4 * limits.MAX_NESTING, "the expression is nested too deeply")
     return fact
 
 
 def _require_example(claim: Claim, example: dict[str, Any]) -> None:
-    """Assumptions on the points and on declared things are no part of the condition, and are passed over."""
+    """The example fixes numbers only. What is assumed of points and declared things must then not be contradictory."""
     values = {name(symbol): parse(field(example, symbol, str)) for symbol in example}
-    insist(
-        not (set(example) & RESERVED or any(v.names - {"pi", "e"} for v in values.values())),
-        "the example must be numbers",
-    )
     context = Context.of(Claim(ONE, claim.domain, Assumptions()))
+    insist(set(example) <= _number_parameters(claim), "the example must give values to number parameters alone")
     for value in values.values():
+        insist(value.names <= _CONSTANTS and not context.shapes(value), "the example must be numbers")
         context.require_defined(value)
+    remaining = []
     for condition in (part for whole in claim.assumptions.conditions for part in conjuncts(whole)):
-        if not (condition.names & {"x", "dim"} or any(map(claim.assumptions.kind, condition.names))):
-            met = substitute(condition, values)
+        met = substitute(condition, values)
+        if condition.names <= _CONSTANTS | _number_parameters(claim):
             context.require_defined(met)
             context.require(met, "the example must meet the assumptions and the condition")
+        else:
+            remaining.append(met)
+    rest = replace(claim, assumptions=replace(claim.assumptions, conditions=tuple(remaining)))
+    insist(not (remaining and Context.of(rest).is_empty()), "at the example, nothing meets the assumptions")

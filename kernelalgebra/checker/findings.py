@@ -64,9 +64,13 @@ class Findings:
             "judgment": self.judgment != "psd" and self.judgment,
             "hints": [{"advice": advice, **hint.to_data()} for advice, hint in self.hints],
             "notes": list(self.notes),
-            "obstacle": self.obstacle and vars(self.obstacle),
+            "obstacle": self.obstacle and {key: _listed(value) for key, value in vars(self.obstacle).items()},
         }
         return data | {key: value for key, value in optional.items() if value}
+
+
+def _listed(value: str | tuple[str, ...]) -> str | list[str]:
+    return value if isinstance(value, str) else list(value)
 
 
 def replayed(data: Any, is_hint: bool = False) -> Findings:

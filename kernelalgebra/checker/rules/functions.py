@@ -228,6 +228,8 @@ def series_integral(context: Context, slope: Fact, f: Expr) -> Expr:
 def series_quotient(context: Context, f: Fact) -> Expr:
     """f(x)/x has no negative coefficient if f has none and f(0) = 0."""
     context.require(equals(substitute(f.expr, {X: ZERO}), 0), "the value at 0 must be zero")
+    # In a limit, a step such as sign(x)^2 would keep its value at 0.
+    insist(is_continuous(f.expr), "the function is not shown to be continuous")
     return admitted(context, as_written(f.expr) / X)
 
 

@@ -127,6 +127,7 @@ def contractive_multiplier(context: Context, g: Expr, *coefficients: Expr) -> Ex
     """(1 - b(s)*b(t))/(1 - s*t), with s = g(x) and t = g(y), is valid for -1 < g < 1 and a polynomial b that is at
     most 1 in size on the complex unit circle."""
     context.require(node("and", g > -1, g < 1), "the map must lie between -1 and 1")
+    insist(len(coefficients) <= tools.MAX_ORDER, "too high a degree")
     lags = [add(*map(mul, coefficients, coefficients[lag:])) for lag in range(len(coefficients))]
     tools.require_cosine_series(context, [1 - lags[0], *(-lag for lag in lags[1:])])
     b = add(*(tools.times(c, g**j) for j, c in enumerate(coefficients) if c is not ZERO))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import combinations
 
+from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.forms import UNIT, Form, total
 from kernelalgebra.algebra.powers import power
@@ -45,8 +46,10 @@ def interval_of(context: Context) -> Block:
 
 def require_inside(context: Context, image: Expr, target: Context) -> None:
     """That a map lands where a premise is proved. A vector may land in a line coordinate by coordinate."""
-    insist(target.shapes(X) in (None, context.shapes(image)), "the map's values have the wrong length")
-    insist(not (target.confinement and context.shapes(image) != target.shapes(X)), "the map's values must be numbers")
+    if context.shapes(image) != target.shapes(X):
+        insist(not target.shapes(X), "the map's values have the wrong length")
+        # These conditions may speak of a whole point, as sum(x) == 1 does.
+        insist(not (target.confinement or target.domain.blocks[0].curved), "the map's values must be numbers")
     for condition in target.domain.conditions(image) + [substitute(c, {X: image}) for c in target.confinement]:
         if target.confinement:
             context.require_defined(condition)
@@ -55,6 +58,7 @@ def require_inside(context: Context, image: Expr, target: Context) -> None:
 
 def evaluate(context: Context, premise: Fact, first: Expr, second: Expr = Y) -> Expr:
     """The premise's expression at other points."""
+    checkpoint()
     if premise.context.shapes(X) is None and (context.shapes(first) or (second is not Y and context.shapes(second))):
         # A sum over one number would turn into a sum over the coordinates.
         captures = (t for t in subterms(premise.expr) if reads_whole_vectors(t) or t.op in ("index", "slice", "noise"))
@@ -122,9 +126,9 @@ def _determinant(matrix: list[list[Form]]) -> Form:
 
 def require_cosine_series(context: Context, coefficients: Sequence[Expr]) -> None:
     """That c0 + 2*c1*cos(t) + 2*c2*cos(2*t) + ... is never negative, as a polynomial in x = cos(t)."""
+    insist(len(coefficients) <= MAX_ORDER, "too many coefficients")
     chebyshev = [ONE, X]
     while len(chebyshev) < len(coefficients):
         chebyshev.append(2 * X * chebyshev[-1] - chebyshev[-2])
     series = add(coefficients[0], *(2 * c * t for c, t in zip(coefficients[1:], chebyshev[1:], strict=False)))
-    insist(len(coefficients) <= MAX_ORDER, "too many coefficients")
     context.on(CLOSED_UNIT).require(series >= 0, "the Fourier series must not be negative")
