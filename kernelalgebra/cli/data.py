@@ -18,6 +18,7 @@ from kernelalgebra.numeric.inputs import as_points
 
 _SEPARATORS = [",", ";", "\t", " ", "|"]
 _SAMPLE_CHARACTERS = 20_000
+_DECIMAL = re.compile(r"(?<!\w)\d+[.,．]\d")
 _MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|[-?]|#[a-z/0]+[!?]?", re.IGNORECASE)
 
 
@@ -109,6 +110,9 @@ def _split_heading(rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
     start = next((place for place, row in enumerate(rows) if is_data(row)), None)
     if start is None:
         raise DataError("found no row of numbers" + (f": the last is {rows[-1].cells[:4]!r:.80}" if rows else ""))
+    # Above a single column, "about 1.5" is a spoilt value and not a header.
+    if start == len(rows[-1].cells) == 1 and any(map(_DECIMAL.search, rows[0].cells)):
+        start = 0
     # pandas names columns 0, 1, 2, which shows when it has an index column or the data are written as decimals.
     first, rest = rows[start].cells, rows[start + 1 :]
     named = first if first[0] else first[1:]

@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -15,6 +15,7 @@ from threadpoolctl import ThreadpoolController
 
 # NumPy copies rows shorter than its buffer before it broadcasts along them, which would double the cost of x - y.
 _BUFFER_SIZE = 256
+_in_use = threading.Lock()
 
 
 @cache
@@ -22,31 +23,21 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-class _Hold:
-    """The limit belongs to the whole process, so the first caller sets it and the last one lifts it."""
+@contextmanager
+def cores() -> Iterator[int]:
+    """How many threads to use. BLAS's limit may belong to the whole process, so only one caller at a time sets it.
 
-    def __init__(self) -> None:
-        self._lock, self._limit = threading.Lock(), ExitStack()
-        self._holders = self._cores = 0
-
-    @contextmanager
-    def cores(self) -> Iterator[int]:
-        with self._lock:
-            if not self._holders:
-                counts = (library.num_threads for library in _blas().lib_controllers)
-                self._cores = min(counts, default=os.cpu_count() or 1)
-                self._limit.enter_context(_blas().limit(limits=1))
-            self._holders += 1
-        try:
-            yield self._cores
-        finally:
-            with self._lock:
-                self._holders -= 1
-                if not self._holders:
-                    self._limit.close()
-
-
-cores = _Hold().cores
+    That caller has every core, and any other works in its own thread alone.
+    """
+    if not _in_use.acquire(blocking=False):
+        yield 1
+        return
+    try:
+        count = min((library.num_threads for library in _blas().lib_controllers), default=os.cpu_count() or 1)
+        with _blas().limit(limits=1):
+            yield count
+    finally:
+        _in_use.release()
 
 
 def in_parallel(work: Callable[[int, threading.Event], None], workers: int) -> None:
@@ -62,7 +53,8 @@ def in_parallel(work: Callable[[int, threading.Event], None], workers: int) -> N
             stop.set()
             raise
 
-    with ThreadPoolExecutor(workers) as pool:
+    # Some BLAS libraries keep a limit for each thread. In the others, this sets what `cores` has set already.
+    with ThreadPoolExecutor(workers, initializer=lambda: _blas().limit(limits=1)) as pool:
         others = [pool.submit(run, worker) for worker in range(1, workers)]
         run(0)
         for other in others:
