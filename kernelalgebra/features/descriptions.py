@@ -12,7 +12,7 @@ SYMBOLIC_ONLY = {
     "declared": "what is declared is arbitrary until a formula or a matrix is bound to it",
     "noise": "white noise goes by the row and not by the point, so no function of x gives it",
     "contractive_multiplier": "its features need a spectral factor that the proof does not hold",
-    "plane_norm": "the measure on directions has no closed form",
+    "plane_norm": "but for the largest coordinate, the measure on directions has no closed form",
     "cm_cosh_ratio": _THETA,
     "cm_sinh_ratio": _THETA,
     "bernstein_log_cosh": _THETA,

@@ -1,0 +1,90 @@
+"""A finite map in one dimension: how many features it has, what they are, and their values."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from functools import cached_property
+
+from kernelalgebra.algebra.budget import Undecided
+from kernelalgebra.features import nodes
+from kernelalgebra.features.errors import FeatureError
+from kernelalgebra.features.expansion import Expander, Weights
+from kernelalgebra.features.monomials import Monomials
+from kernelalgebra.features.nodes import Node, Term
+from kernelalgebra.features.reduction import reduced
+from kernelalgebra.features.setting import Setting
+from kernelalgebra.language.tree import Expr
+from kernelalgebra.numeric.arrays import Array
+from kernelalgebra.search.trees import tree as written
+
+MAX_FEATURES = 1_000_000
+MAX_DEGREE = 1_000
+# Linear dependence is looked for in exact arithmetic, so only among this many features.
+_MAX_REDUCED = 130
+
+
+class Finite:
+    def __init__(self, setting: Setting, tree: Node) -> None:
+        """The tree must be unrolled."""
+        self.setting, self._given, self._expander = setting, tree, Expander(setting)
+        self.extent = self._expander.extent(tree)
+
+    @property
+    def dimension(self) -> int:
+        """Of a map that is too large to build, the count before any features but like monomials are merged."""
+        return len(self._weights) if self.fits() else self.extent.count
+
+    def fits(self, most: int = MAX_FEATURES) -> bool:
+        return self.extent.count <= most and self.extent.highest <= MAX_DEGREE
+
+    @cached_property
+    def _weights(self) -> Weights:
+        return self._monomials(self._tree)
+
+    @cached_property
+    def _tree(self) -> Node:
+        count, variables, _, degree = self.extent
+        if not self.fits():
+            raise FeatureError(
+                f"the map has dimension {_shown(count)} and degree {_shown(degree)}, and at most {MAX_FEATURES:,} "
+                f"features of degree {MAX_DEGREE:,} are built: sample(n_features) or nystrom(X) gives fewer"
+            )
+        # Distinct monomials in coordinates that vary freely are independent.
+        domain = self.setting.domain
+        free = all(block.kind in ("interval", "integers", "ball") for block in domain.blocks)
+        if 1 < count <= _MAX_REDUCED and not (free and variables <= set(range(domain.least_dimension))):
+            with suppress(Undecided):
+                listed = self._terms(self._given)
+                if (fewer := reduced(self.setting, listed)) is not listed:
+                    return nodes.Explicit(fewer)
+        return self._given
+
+    def _monomials(self, tree: Node) -> Weights:
+        """Those whose weight is not zero. A parameter without a value may be anything."""
+
+        def weigh(weight: Expr) -> float:
+            return math.inf if self.setting.unknowns(weight) else self.setting.number(weight)
+
+        return {m: w for m, w in self._expander.weights(tree, weigh).items() if not w <= 0}
+
+    def _terms(self, tree: Node) -> tuple[Term, ...]:
+        context, kept = self.setting.context, self._monomials(tree)
+        weights = self._expander.weights(tree, context.form)
+        return tuple(Term(written(context, w), self._expander.feature(m)) for m, w in weights.items() if m in kept)
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self._terms(self._tree)
+
+    @cached_property
+    def _plan(self) -> Monomials:
+        weights = self._weights
+        return Monomials(self.setting, list(self._expander.variables), weights)
+
+    def __call__(self, points: Array) -> Array:
+        return self._plan(points)
+
+
+def _shown(count: int) -> str:
+    return f"{count:,}" if count < 10**30 else f"about 10^{math.floor(math.log10(count))}"
