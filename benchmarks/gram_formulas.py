@@ -49,7 +49,7 @@ OPERATIONS = {
     "max": jnp.maximum,
     "limit": lambda u, value, original: jnp.where(u == 0, value, original),
 } | {
-    op: lambda a, b, test=getattr(operator, name): 1.0 * test(a, b)
+    op: lambda a, b, name=name: 1.0 * getattr(operator, name)(a, b)
     for op, name in {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}.items()
 }
 

@@ -93,7 +93,7 @@ def _read_rows(path: Path) -> tuple[list[_Row], str]:
                 rows.append(_Row(line, cells))
     except clevercsv.Error as error:
         raise DataError(f"cannot read the table: {error}") from None
-    return rows, dialect.delimiter
+    return rows, dialect.delimiter or ""
 
 
 def _is_value(cell: str) -> bool:

@@ -55,7 +55,7 @@ _EXP_VANISHES = -746.0
 _WORTH_A_LOOK = 10_000
 
 
-def _is_whole(t: Array) -> Array:
+def _is_whole(t: Array) -> Any:
     return np.floor(t) == t
 
 
@@ -67,7 +67,7 @@ def _on_integers(function: Operation) -> Operation:
     return apply
 
 
-def _entry(matrix: Array, row: Array, column: Array) -> Array:
+def _entry(matrix: Array, row: Array, column: Array) -> Any:
     """NaN where there is no such entry."""
     height, width = matrix.shape
     padded = np.full((height + 1, width + 1), np.nan)
@@ -83,10 +83,12 @@ def _exp(t: Array, out: Array) -> None:
     """NumPy is ten times slower where the result underflows, so those entries are kept away from it."""
     if t.size < _WORTH_A_LOOK or not t.min() < _EXP_VANISHES:
         np.exp(t, out)
-        return
-    survives = t > _EXP_VANISHES
-    np.exp(np.multiply(t.clip(_EXP_VANISHES, np.inf, out), survives, out), out)
-    out *= survives
+    elif t.max() < _EXP_VANISHES:
+        out.fill(0)
+    else:
+        survives = t > _EXP_VANISHES
+        np.exp(np.multiply(t.clip(_EXP_VANISHES, np.inf, out), survives, out), out)
+        out *= survives
 
 
 _COMPOSED: dict[str, Operation] = {

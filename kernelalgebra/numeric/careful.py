@@ -15,11 +15,12 @@ from kernelalgebra.algebra.precision import precision
 from kernelalgebra.algebra.scalars import Arithmetic, Ball, Gap, Scalar, enclose
 from kernelalgebra.errors import DataError
 from kernelalgebra.language.functions import norm
-from kernelalgebra.language.tree import Expr, X, Y, contains, name, node, number, transform
+from kernelalgebra.language.tree import Expr, X, Y, contains, name, node, number, substitute, subterms
 from kernelalgebra.numeric.arrays import SPECIAL, Array
 from kernelalgebra.numeric.direct import Direct
 from kernelalgebra.numeric.inputs import on_domain
 from kernelalgebra.numeric.plan import Binding
+from kernelalgebra.numeric.products import UNDEFINED
 
 _ARITHMETIC = Arithmetic(presume_real=True)
 _GOOD_BITS = 56
@@ -94,14 +95,14 @@ class Careful:
         def written(term: Expr) -> Expr:
             if term.op == "root_slope":
                 root, *indices = term.args[0].args
-                return node("entry", _written(direct.root_slope(root, *term.value)), *indices)
-            is_array = term.op == "sqrtm" or (term in arrays and self.binding.values[term.value].ndim == 1)
-            return _written(direct(term)) if is_array else term
+                return node("entry", _written(direct.root_slope(root, *term.value)), *map(written_out, indices))
+            return _written(direct(term))
 
-        def matrices(term: Expr) -> Expr:
-            return _written(direct(term)) if term in arrays else term
+        def written_out(expr: Expr) -> Expr:
+            found = (term for term in subterms(expr) if term in arrays or term.op in ("sqrtm", "root_slope"))
+            return substitute(expr, {term: written(term) for term in found})
 
-        return [transform(transform(output, written), matrices) for output in self.plan.outputs]
+        return list(map(written_out, self.plan.outputs))
 
     def _exactly(self, place: int, i: int, j: int) -> float:
         known = {name(s): _rational(float(array)) for s, array in self.binding.values.items() if not array.ndim}
@@ -144,4 +145,6 @@ def _rational(value: float) -> fmpq:
 
 
 def _written(array: Array) -> Expr:
-    return node("list", *map(_written, array)) if array.ndim else number(Fraction(float(array)))
+    if array.ndim:
+        return node("list", *map(_written, array))
+    return number(Fraction(float(array))) if np.isfinite(array) else UNDEFINED

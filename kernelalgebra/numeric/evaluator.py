@@ -77,14 +77,13 @@ class Evaluator:
             diagonal: Array = Careful(binding, x, x, square=True)(rows, rows)[0].astype(_result_type(given, given))
         return diagonal
 
-    def gradient(self, X: Any, values: Values = NO_VALUES) -> tuple[Array, dict[str, Array]]:
-        """K, and its derivative in each parameter not assumed whole, of shape K.shape + the parameter's shape.
+    def with_derivatives(self, X: Any, Y: Any = None, values: Values = NO_VALUES) -> Array:
+        """One array of matrices: K, then its derivative in each entry of each parameter that `gradient` names."""
+        return self._differentiated(X, Y, values)[1]
 
-        They are views of one block, in which each n by n slice is contiguous.
-        """
-        given = inputs.as_points(X)
-        binding = self._bind(given.shape[1], values, gradient=True)
-        block = np.asarray(self._matrices(binding, given, None, None, (0, 0)), _result_type(given, given))
+    def gradient(self, X: Any, values: Values = NO_VALUES) -> tuple[Array, dict[str, Array]]:
+        """K, and its derivative in each parameter not assumed whole, of shape K.shape + the parameter's shape."""
+        binding, block = self._differentiated(X, None, values)
         slopes, start = {}, 1
         for symbol, shape in binding.plan.shapes.items():
             stop = start + math.prod(shape)
@@ -102,12 +101,14 @@ class Evaluator:
     def _block(
         self, X: Any, Y: Any, values: Values, progress: Progress | None = None, offsets: tuple[int, int] = (0, 0)
     ) -> Array:
-        x = inputs.as_points(X, "X", offsets[0])
-        y = None if Y is None else inputs.as_points(Y, "Y", offsets[1])
-        if y is not None:
-            inputs.require_same_columns(x, y)
+        x, y = inputs.as_pair(X, Y, offsets)
         matrix: Array = self._matrices(self._bind(x.shape[1], values), x, y, progress, offsets)[0]
         return matrix
+
+    def _differentiated(self, X: Any, Y: Any, values: Values) -> tuple[Binding, Array]:
+        x, y = inputs.as_pair(X, Y, (0, 0))
+        binding = self._bind(x.shape[1], values, gradient=True)
+        return binding, np.asarray(self._matrices(binding, x, y, None, (0, 0)))
 
     def _matrices(
         self, binding: Binding, X: Array, Y: Array | None, progress: Progress | None, offsets: tuple[int, int]

@@ -13,7 +13,6 @@ from kernelalgebra.language.tree import COMPARISONS
 from kernelalgebra.numeric import elementary
 from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.numeric.lowering import LOOPS, Step, in_order
-from kernelalgebra.numeric.program import TILE_SIZE
 
 # Anything else is left to NumPy or SciPy between two compiled loops, since a call to libm would stop the vectoriser.
 _SPELLINGS = {
@@ -54,9 +53,11 @@ def pack(constants: list[Array], left: list[Array], right: list[Array]) -> tuple
     return np.hstack([*constants, 0.0]), *sides
 
 
-def fuse(group: list[Step], leaves: list[list[Step]], loaded: dict[Step, int], stored: dict[Step, int]) -> Any:
-    """`loaded` and `stored` give the slots of the values that come in and go out."""
-    writer = _Writer(leaves, loaded)
+def fuse(
+    group: list[Step], leaves: list[list[Step]], loaded: dict[Step, int], stored: dict[Step, int], size: int
+) -> Any:
+    """`loaded` and `stored` give the slots of the values that come in and go out. A slot has `size` entries."""
+    writer = _Writer(leaves, loaded, size)
     lines = writer.loop(group[0], stored[group[0]]) if group[0].op in LOOPS else writer.run(group, stored)
     return _compile(
         "\n".join(
@@ -79,7 +80,7 @@ def _compile(source: str) -> Any:
     return numba.njit(_SIGNATURE, nogil=True, **elementary.OPTIONS)(scope["fused"])
 
 
-@numba.njit(nogil=True, **elementary.OPTIONS)
+@numba.njit(nogil=True, **elementary.OPTIONS)  # type: ignore[untyped-decorator]
 def _stream_tile(matrix: Array, first_row: int, first_column: int, tile: Array) -> None:
     target = elementary.pointer(matrix)
     for i in range(tile.shape[0]):
@@ -93,14 +94,9 @@ def stream_tile(matrix: Array, place: tuple[slice, slice], tile: Array) -> None:
     _stream_tile(matrix, place[0].start, place[1].start, tile)
 
 
-def _slot(slot: int) -> str:
-    # Slots lie a fixed distance apart, so the compiler can see that they do not overlap.
-    return f"t[start + j + {slot * TILE_SIZE}]"
-
-
 class _Writer:
-    def __init__(self, leaves: list[list[Step]], loaded: dict[Step, int]) -> None:
-        self.loaded = loaded
+    def __init__(self, leaves: list[list[Step]], loaded: dict[Step, int], size: int) -> None:
+        self.loaded, self.size = loaded, size
         self.places = {
             leaf: (side, offset)
             for side in range(3)
@@ -111,6 +107,10 @@ class _Writer:
         self.before: list[str] = []
         self.inside: list[str] = []
 
+    def _slot(self, slot: int) -> str:
+        # Slots lie a fixed distance apart, so the compiler can see that they do not overlap.
+        return f"t[start + j + {slot * self.size}]"
+
     def _assign(self, text: str, per_row: bool = False) -> str:
         name = f"v{len(self.before) + len(self.inside)}"
         (self.before if per_row else self.inside).append(f"{name} = {text}")
@@ -118,7 +118,7 @@ class _Writer:
 
     def _load(self, step: Step, coordinate: str) -> str:
         if step in self.loaded:
-            return self._assign(_slot(self.loaded[step]))
+            return self._assign(self._slot(self.loaded[step]))
         side, offset = self.places[step]
         line = f"({offset} + {coordinate})" if step.width > 1 else offset
         return self._assign((f"c[{line}]", f"x[{line} * n + row]", f"y[{line} * m + first_column + j]")[side], side < 2)
@@ -137,7 +137,7 @@ class _Writer:
 
     def run(self, steps: list[Step], stored: dict[Step, int]) -> list[str]:
         names = self._compute(steps)
-        return self._across([f"{_slot(slot)} = {names[step]}" for step, slot in stored.items()])
+        return self._across([f"{self._slot(slot)} = {names[step]}" for step, slot in stored.items()])
 
     def loop(self, step: Step, slot: int) -> list[str]:
         body = [inner for inner in in_order(step.args, inside=True) if inner.op != "leaf"]
@@ -146,12 +146,12 @@ class _Writer:
         def gathered(total: str, coordinates: list[str]) -> list[str]:
             for coordinate in coordinates:
                 total = self._assign(_SPELLINGS[op].format(total, self._compute(body, coordinate)[body[-1]]))
-            return self._across([f"{_slot(slot)} = {total}"])
+            return self._across([f"{self._slot(slot)} = {total}"])
 
         run = _RUN if len(body) <= _SHORT_BODY else 1
         width = body[-1].width
         return [
             *gathered(str(start), list(map(str, range(width % run)))),
             f"for k in range({width % run}, {width}, {run}):",
-            *(f"    {line}" for line in gathered(_slot(slot), [f"k + {k}" for k in range(run)])),
+            *(f"    {line}" for line in gathered(self._slot(slot), [f"k + {k}" for k in range(run)])),
         ]

@@ -4,7 +4,7 @@ and `careful` works those few entries out again. Where nothing magnifies it, a c
 from __future__ import annotations
 
 from kernelalgebra.language.functions import FUNCTIONS, cos, sin, where
-from kernelalgebra.language.tree import HALF, ONE, Expr, node, swap
+from kernelalgebra.language.tree import HALF, ONE, Expr, node, swap, transform
 from kernelalgebra.numeric.products import (
     UNDEFINED,
     base_and_exponent,
@@ -40,6 +40,9 @@ class Guards:
         self.simplify, self.signs, self.size = simplify, simplify.signs, simplify.size
         self._done: dict[tuple[Expr, bool], Expr] = {}
         self._bounds: dict[tuple[Expr, bool], Expr | None] = {}
+
+    def whole(self, expr: Expr) -> Expr:
+        return transform(self(expr), _with_finite_divisor)
 
     def __call__(self, expr: Expr, delicate: bool = False) -> Expr:
         """`delicate` says that a small value must be right in its own leading digits."""
@@ -124,6 +127,14 @@ class Guards:
             lower = plus(args[1], -1)
             return times(sizes[0], self.simplify.power(self.size(args[0]), lower))
         return plus(*sizes) if op == "add" else times(*sizes)
+
+
+def _with_finite_divisor(expr: Expr) -> Expr:
+    """These functions overflow at modest arguments, and dividing by their infinity would pass for a true zero."""
+    base, exponent = base_and_exponent(expr)
+    if exponent > 0 or base.op not in ("gamma", "binomial", "besseli", "besselk"):
+        return expr
+    return where(node("abs", base) < 2**1023, base, UNDEFINED) ** exponent
 
 
 def _divides(expr: Expr) -> bool:

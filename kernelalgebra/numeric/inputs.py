@@ -74,6 +74,15 @@ def as_points(data: Any, label: str = "X", offset: int = 0) -> Array:
     return _finite(array[:, None] if array.ndim == 1 else array, label, offset)
 
 
+def as_pair(X: Any, Y: Any, offsets: tuple[int, int]) -> tuple[Array, Array | None]:
+    x = as_points(X, "X", offsets[0])
+    if Y is None:
+        return x, None
+    y = as_points(Y, "Y", offsets[1])
+    require_same_columns(x, y)
+    return x, y
+
+
 def require_same_columns(x: Any, y: Any) -> None:
     if x.shape[1] != y.shape[1]:
         raise DataError(f"X has {x.shape[1]} column(s), but Y has {y.shape[1]}")
@@ -139,7 +148,8 @@ def fingerprint(values: Values) -> list[object]:
 def checked_values(claim: Claim, values: Values, dimension: int) -> dict[str, Array]:
     """A private float64 array for each parameter, of the declared shape and within the assumptions."""
     kind = claim.assumptions.kind
-    needed = [symbol for symbol in claim.parameters if symbol in claim.formula.names or symbol in values]
+    used = claim.formula.names.union(*(condition.names for condition in assumed(claim) if condition.points))
+    needed = [symbol for symbol in claim.parameters if symbol in used or symbol in values]
     if missing := [symbol for symbol in needed if symbol not in values or kind(symbol) in CALLABLE_KINDS]:
         example = '"..."' if kind(missing[0]) in CALLABLE_KINDS else "..."
         advice = f"use bind({missing[0]}={example}), or --set on the command line"
@@ -173,7 +183,7 @@ def _shaped(symbol: str, array: Array, kind: str | None) -> Array:
         slack = _ROUNDING_SLACK * len(array) * abs(array).max()
         if abs(array - array.T).max() > slack or np.linalg.eigvalsh(array)[0] < -slack:
             raise DataError(f"the parameter {symbol} is declared psd, but is not symmetric and positive semidefinite")
-        return (array + array.T) / 2
+        array = (array + array.T) / 2
     return array
 
 

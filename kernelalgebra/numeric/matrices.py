@@ -62,7 +62,7 @@ def large(careful: Careful, dtype: Any, backend: Backend, progress: Progress | N
         job = Tiling(careful, backend)
         workers = min(cores, -(-job.count // 2))
         block = np.empty(shape, dtype)
-        store = setitem
+        store: Any = setitem
         # Whole rows are written while their fresh pages are still in the cache. A mirror image is scattered instead.
         if job.mirrored and block.nbytes > _CACHE_BYTES:
             pages = np.array_split(block.reshape(-1)[:: _PAGE_BYTES // block.itemsize], workers)

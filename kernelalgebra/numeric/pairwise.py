@@ -60,7 +60,7 @@ class _Expanded:
     def _mapped(self, gaps: Array) -> Array:
         return gaps @ self.mapping.T if self.mapping.ndim else gaps
 
-    def _weighted(self, gaps: Array) -> Array:
+    def _weighted(self, gaps: Array) -> Any:
         if self.weights.ndim == 0:
             return gaps
         return gaps * self.weights if self.weights.ndim == 1 else gaps @ self.weights

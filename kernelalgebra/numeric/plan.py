@@ -6,8 +6,7 @@ import sys
 import threading
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
-from importlib.util import find_spec
+from functools import cache, cached_property, lru_cache
 from types import ModuleType
 from typing import Literal, NamedTuple
 
@@ -35,8 +34,18 @@ Variable = tuple[str, tuple[int, ...]]
 _FUSED = "kernelalgebra.numeric.fused"
 _MAX_WRITTEN_EXPONENT = 64
 # What compiling costs, in nanoseconds: the import with the first compile, then a program and each of its steps.
-_IMPORT_COST, _PROGRAM_COST, _STEP_COST = 4e8, 1.5e8, 5e6
+_IMPORT_COST, _PROGRAM_COST, _STEP_COST = 8e8, 2e8, 5e6
 _compiling = threading.Lock()
+
+
+@cache
+def _has_numba() -> bool:
+    """An installed numba refuses to load beside a NumPy that is too new for it."""
+    try:
+        require(_FUSED, "fast")
+    except ImportError:
+        return False
+    return True
 
 
 class Trait(NamedTuple):
@@ -78,7 +87,7 @@ class Plan:
         self.claim = _specialised(claim, traits)
         self._simplify = self._simplifier(traits)
         self.outputs = self._outputs(facts.completed(self.claim))
-        self._guard = Guards(self._simplify)
+        self._guard = Guards(self._simplify).whole
         self.guarded = list(map(self._guard, self.outputs))
         self.plain = self._program(None)
         self._compiled: Program | None = None
@@ -115,7 +124,7 @@ class Plan:
         if backend == "auto" and self._compiled is None:
             self._spent += pairs * self.plain.cost
             price = _IMPORT_COST * (_FUSED not in sys.modules) + _PROGRAM_COST + _STEP_COST * len(self.plain.steps)
-            if self._spent < price or not find_spec("numba"):
+            if self._spent < price or not _has_numba():
                 return self.plain
         if backend == "numpy":
             return self.plain
@@ -146,6 +155,9 @@ class Binding:
         self.values = values
         self._direct = Direct(values, dimension)
         self._constants: dict[Program, list[Array]] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Binding, (self.plan.general, self.plan.dimension, self.values, self.plan.gradient)
 
     def prepare(self, program: Program, x: Array, y: Array) -> Tile:
         constants, left, right = program.leaves

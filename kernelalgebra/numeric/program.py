@@ -38,9 +38,14 @@ def reads(step: Step) -> list[Step]:
     return [arg for inner in body for arg in inner.args if arg.op == "leaf" or arg.width == 1]
 
 
+def _side(outputs: int) -> int:
+    """Each output needs a slot, so many outputs get smaller tiles, down to where the cost of a call takes over."""
+    return TILE_SIDE if outputs <= 3 else 184 if outputs <= 16 else 104
+
+
 def _cost(step: Step) -> float:
-    """Roughly the nanoseconds a pair that NumPy takes, and that compiling can save."""
-    return step.width * (0 if step.op == "leaf" else 5 if step.op in _DEAR else 1)
+    """Roughly the nanoseconds a pair that NumPy takes on two cores. A guess keeps the choice of backend repeatable."""
+    return step.width * (0 if step.op == "leaf" else 1 if step.op in _DEAR else 0.2)
 
 
 def _same(flag: bool, out: Array) -> None:
@@ -88,6 +93,7 @@ class Program:
     def __init__(self, outputs: list[Step], compiler: ModuleType | None = None) -> None:
         self.compiler = compiler
         self.steps = in_order(outputs)
+        self.side = _side(len(outputs))
         self._leaves = [[step for step in self.steps if step.op == "leaf" and side_of(step) == s] for s in range(3)]
         constants, left, right = ([step.leaf for step in side] for side in self._leaves)
         # All in terms of x, so that K(X, X) computes a feature once for both sides.
@@ -203,7 +209,7 @@ class Program:
         packed = f"p{next(self._counter)}"
         lists = ", ".join(f"[{', '.join(map(self._names.__getitem__, side))}]" for side in leaves)
         self._setup[f"{packed} = {self._bound(compiler.pack)}({lists})"] = None
-        function = self._bound(compiler.fuse(group, leaves, loaded, stored))
+        function = self._bound(compiler.fuse(group, leaves, loaded, stored, self.side**2))
         return f"{function}(block, *{packed}, rows.start, columns.start, *t0.shape)"
 
 

@@ -18,7 +18,7 @@ from kernelalgebra.numeric.threads import in_parallel
 Progress = Callable[[float], None]
 Place = tuple[slice, slice]
 _BELOW_DIAGONAL = np.tri(TILE_SIDE, k=-1, dtype=bool)
-_WIDEST_TILE = 8 * TILE_SIDE
+_WIDEST_TILE = 8  # sides
 # A thread takes several tiles in a row, so that two threads seldom wait for the same fresh page.
 _LONGEST_BATCH = 32
 
@@ -57,8 +57,9 @@ class Tiling:
         self.program = careful.plan.program(self.n * self.m, backend)
         with np.errstate(all="ignore"):
             self.tile = careful.binding.prepare(self.program, careful.x, careful.y)
-        self.width = TILE_SIDE if careful.square else min(self.m, max(_WIDEST_TILE, TILE_SIZE // self.n))
-        self.height = TILE_SIZE // self.width
+        side = self.program.side
+        self.width = side if careful.square else min(self.m, max(_WIDEST_TILE * side, side**2 // self.n))
+        self.height = side**2 // self.width
         down, across = -(-self.n // self.height), -(-self.m // self.width)
         self.count = down * (down + 1) // 2 if mirrored else down * across
 
@@ -93,7 +94,7 @@ class Tiling:
         in_parallel(work, len(sinks))
 
     def _work(self, places: Iterable[Place], sink: Sink) -> None:
-        block = np.empty((self.program.slots, TILE_SIZE))
+        block = np.empty((self.program.slots, self.program.side**2))
         flat = block.reshape(-1)
         views: dict[tuple[int, int], list[Array]] = {}
         pending: list[Array] = []

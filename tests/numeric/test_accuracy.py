@@ -160,7 +160,12 @@ def test_overflow_is_infinite_and_warned_of(backend):
 
 @pytest.mark.parametrize(
     ("formula", "points", "expected"),
-    [("cosh(x*y)/cosh(x*y + 1)", [30.0], np.exp(-1)), ("gamma(x+y)/gamma(x+y-1)", [200.0], 399)],
+    [
+        ("x*y*gamma(171)/gamma(172)", [1.0], 1 / 171),
+        ("gamma(x+y)/gamma(x+y+2)", [85.0], 1 / (170 * 171)),
+        ("cosh(x*y)/cosh(x*y + 1)", [30.0], np.exp(-1)),
+        ("gamma(x+y)/gamma(x+y-1)", [200.0], 399),
+    ],
 )
 def test_an_overflow_on_the_way_does_not_reach_the_result(formula, points, expected):
     assert_close(evaluator(formula).gram(points), [[expected]])

@@ -89,6 +89,7 @@ def test_points_outside_the_domain(domain, assume, points, message):
     ("formula", "assume", "values", "message"),
     [
         ("a*b*dot(x,y)", "", {"a": 1}, "parameter b: use bind"),
+        ("dot(x,y)", "norm(x) < r", {}, "parameter r"),
         ("f(x)*f(y)", "function(f)", {}, "parameter f"),
         ("a*dot(x,y)", "a > 0", {"a": -1}, "a > 0 fails at a = -1"),
         ("a*dot(x,y)", "a > dim", {"a": 1}, "a > dim fails"),

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from kernelalgebra.numeric.careful import UndefinedEntry
 from tests.numeric.support import assert_close, evaluator, normal
 
 MATRIX = normal(3, 3, seed=2)
@@ -63,3 +64,13 @@ def test_an_assumption_that_makes_it_symmetric_does_not_make_its_slopes_so():
     points = normal(120)
     _, slopes = evaluator("a*x + b*y", "R", "a == b").gradient(points, {"a": 1, "b": 1})
     assert_close(slopes["a"], np.outer(points, np.ones(120)))
+
+
+def test_derivatives_between_two_sets_of_points():
+    block = evaluator("a*x*y + b^2*x").with_derivatives([1, 2], [3], {"b": 2, "a": 5})
+    assert block.tolist() == [[[19], [38]], [[3], [6]], [[4], [8]]]
+
+
+def test_an_infinite_derivative_is_named():
+    with pytest.raises(UndefinedEntry, match="derivative in B"):
+        evaluator("dot(x, sqrtm(B) @ y)", None, "psd(B)").gradient(normal(3, 2), {"B": np.diag([1, 0])})

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 import tracemalloc
@@ -61,7 +62,7 @@ def test_the_operator_serves_scipy(backend):
     assert_close(cg(operator, targets, rtol=1e-10)[0], np.linalg.solve(matrix, targets), 1e-8)
     assert_close(eigsh(operator, 2)[0], np.linalg.eigvalsh(matrix)[-2:])
     assert_close((operator @ (1j * targets)).imag, matrix @ targets)
-    assert np.array_equal(operator @ targets, operator @ targets)
+    assert np.array_equal(operator @ targets, pickle.loads(pickle.dumps(operator)) @ targets)
 
 
 def test_memory_is_the_result_and_a_few_tiles(backend):
@@ -99,7 +100,7 @@ def test_repeated_work_turns_to_numba_once_for_all_values():
     pytest.importorskip("numba")
     claim = evaluator("exp(-h*(x-y)^2)").claim
     first, second = (plan.Binding(claim, 1, {"h": np.array(h)}, False).plan for h in (0.3, 0.4))
-    compiled = [first.program(10**6, "auto").compiler is not None for _ in range(200)]
+    compiled = [first.program(10**7, "auto").compiler is not None for _ in range(200)]
     assert compiled == sorted(compiled)
     assert 10 < compiled.index(True) < 100
     assert second.program(1, "auto").compiler is not None
