@@ -253,7 +253,7 @@ class Context(Space):
         return found
 
     def _solves(self, goal: Statement) -> bool:
-        atoms = {atom for relation in relations(goal) for atom in relation.form.atoms}
+        atoms = {atom for relation in relations(goal) for atom in relation.form.nested_atoms()}
         lemmas = [fact for fact in self.lemmas if any(atoms.intersection(r.form.atoms) for r in relations(fact))]
         if isinstance(goal, Relation) and goal.op not in ("integer", "fractional"):
             informed = Signs(self, self.signs)

@@ -173,7 +173,7 @@ def _odd(kind: str) -> Callable[[Context, Form], Form]:
 
 IDENTITIES: dict[str, Callable[..., Form]] = {
     "pow": powers.power,
-    "exp": powers.exp,
+    "exp": lambda context, form: powers.exp(context, linearised(context, form)),
     "log": powers.log,
     "abs": powers.absolute,
     "sign": powers.sign,

@@ -20,7 +20,8 @@ from kernelalgebra.search.wishes import sufficient_conditions
 T = TypeVar("T")
 # A tactic returns a fact whose expression equals the goal, or raises Undecided.
 Tactic = Callable[["Prover", Context, Expr], Fact]
-_MAX_GUESSES = 7
+# Below one made-up goal: how deep others may nest, and how many may be searched.
+_MAX_GUESSES, _MAX_GOALS = 9, 30
 _MAX_PARTNERS = 5
 
 
@@ -63,7 +64,7 @@ class Prover:
         self.wished: dict[Fact, tuple[Expr, ...]] = {}
         # The dimension that a radial goal must reach.
         self.dimension = ZERO
-        self.guesses = 0
+        self.guesses = self._allowance = 0
         self.failures: dict[Expr, Undecided] = {}
         self._answers: dict[tuple[str, Context, Expr, Expr], Fact | Undecided] = {}
 
@@ -80,6 +81,11 @@ class Prover:
         if self.wishes:
             self.wished[fact] = tuple(self.wishes[start:])
         return fact
+
+    def widen(self, tactics: Mapping[str, Sequence[Tactic]]) -> None:
+        """Go on with more tactics, keeping what was proved."""
+        self.tactics = tactics
+        self._answers = {key: answer for key, answer in self._answers.items() if isinstance(answer, Fact)}
 
     def allows(self, *rules: str) -> None:
         if not self.rules.issuperset(rules):
@@ -102,16 +108,18 @@ class Prover:
             raise answer
         return answer
 
-    def guess(self, judgment: str, context: Context, goal: Expr) -> Fact:
-        """A fact equal to a goal that the search made up, so that its spelling does not matter."""
-        if self.guesses >= _MAX_GUESSES:
+    def guess(self, judgment: str, context: Context, goal: Expr, exact: bool = False) -> Fact:
+        """A fact for a goal that the search made up. Its spelling only matters, and is `exact`, inside a function."""
+        if not self.guesses:
+            self._allowance = _MAX_GOALS
+        if self.guesses >= _MAX_GUESSES or self._allowance <= 0:
             raise Undecided("the search went too deep")
         self.guesses += 1
         try:
             fact = self.prove(judgment, context, goal)
         finally:
             self.guesses -= 1
-        return fact.premises[0] if fact.rule == "rewrite" else fact
+        return fact.premises[0] if fact.rule == "rewrite" and not exact else fact
 
     def _search(self, judgment: str, context: Context, goal: Expr) -> Fact:
         failure = Undecided("no rule applies")
@@ -120,6 +128,7 @@ class Prover:
             if place == 1 and self.screen.refutes(judgment, context, goal):
                 self.screened.add(goal)
                 raise Undecided("it fails on sample points")
+            self._allowance -= place == 1
             try:
                 return self.rewritten(tactic(self, context, goal), goal)
             except Unproved as unproved:

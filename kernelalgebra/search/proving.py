@@ -14,7 +14,7 @@ from kernelalgebra.checker.facts import Fact
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.tree import ONE, Expr
 from kernelalgebra.search.prover import Prover
-from kernelalgebra.search.tactics import TACTICS
+from kernelalgebra.search.tactics import QUICK, THOROUGH
 
 _UNROLLED = 4
 
@@ -50,13 +50,18 @@ def _cuts(claim: Claim) -> Iterator[tuple[int, int]]:
 
 
 def provers(claim: Claim, rules: frozenset[str], wishing: bool = False) -> Iterator[Prover]:
-    return (Prover(claim, TACTICS, rules, cuts, wishing) for cuts in _cuts(claim))
+    return (Prover(claim, QUICK, rules, cuts, wishing) for cuts in _cuts(claim))
 
 
 def attempt(prover: Prover, judgment: str = "psd") -> Case:
     """Raises Undecided."""
     context = prover.context
-    fact = prover.prove(judgment, context, with_limits(context.claim.formula, context))
+    goal = with_limits(context.claim.formula, context)
+    try:
+        fact = prover.prove(judgment, context, goal)
+    except Undecided:
+        prover.widen(THOROUGH)
+        fact = prover.prove(judgment, context, goal)
     wishes = (wish for step in steps_of(fact) for wish in prover.wished.get(step, ()))
     return Case(fact, wishes=tuple(dict.fromkeys(wishes)))
 

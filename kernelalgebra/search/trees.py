@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
@@ -19,10 +20,14 @@ from kernelalgebra.algebra.forms import (
     Window,
     alone,
     constant,
+    make_atom,
     product,
+    rational_power,
     term,
+    tidy,
     total,
 )
+from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.tree import (
     HALF,
@@ -83,7 +88,40 @@ def cancelled(form: Form) -> Form:
     return total(from_factors(*factored(Form(terms))) for terms in groups.values())
 
 
-def from_factors(coefficient: Rational, factors: dict[Atom | Form, Rational]) -> Form:
+def factors_in(context: Context, expr: Expr) -> tuple[Rational, dict[Atom, Rational]]:
+    """Of a product or quotient, factor by factor with no expansion. A polynomial is a `base` atom."""
+    coefficient, found = Fraction(1), {}
+    polynomials: dict[Form, list[tuple[Form, Rational]]] = {}
+    for base, exponent in factors_of(expr):
+        lead, factors = factored(context.form(base, place_of(context, base)))
+        if not lead:
+            raise Undecided("a factor is zero")
+        coefficient *= rational_power(lead, int(exponent.value))
+        for factor, e in factors.items():
+            if isinstance(factor, Atom) and (factor.kind != "base" or factor.args[0].rational is not None):
+                found[factor] = found.get(factor, 0) + e * exponent.value
+            else:
+                value = factor.args[0] if isinstance(factor, Atom) else factor
+                polynomials.setdefault(value.primitive, []).append((value, e * exponent.value))
+    for primitive, uses in polynomials.items():
+        rooted = (value for value, e in uses if e.denominator > 1)
+        chosen = next(rooted, -primitive if context.signs.of(primitive).high <= 0 else primitive)
+        for value, e in uses:
+            coefficient *= rational_power(Fraction(value.content) / chosen.content, int(e)) if value != chosen else 1
+        found[make_atom("base", (chosen,))] = sum(e for _, e in uses)
+    for atom in [atom for atom in found if atom.kind == "base" and atom.args[0].rational is not None]:
+        coefficient *= rational_power(atom.args[0].terms[()], found[atom] // 1)
+        found[atom] %= 1
+    return coefficient, {atom: tidy(e) for atom, e in found.items() if e}
+
+
+def reduced_product(context: Context, expr: Expr) -> Expr:
+    """A product or quotient with its common factors cancelled."""
+    coefficient, factors = factors_in(context, expr)
+    return quotient(coefficient, powers_of(factors.items()))
+
+
+def from_factors(coefficient: Rational, factors: Mapping[Any, Rational]) -> Form:
     return product(term([(f, e)]) if isinstance(f, Atom) else f ** int(e) for f, e in factors.items()) * coefficient
 
 

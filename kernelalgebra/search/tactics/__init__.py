@@ -14,7 +14,7 @@ from kernelalgebra.search.tactics import (
     structure,
 )
 
-TACTICS: dict[str, list[Tactic]] = {
+QUICK: dict[str, list[Tactic]] = {
     "psd": [
         structure.as_written_shows,
         structure.by_parts,
@@ -26,15 +26,6 @@ TACTICS: dict[str, list[Tactic]] = {
         composition.of_kernel,
         expansion.by_terms,
         structure.by_warp,
-        increments.by_increments,
-        line.by_branch,
-        line.by_divided_difference,
-        composition.space_time,
-        special.by_rare_rules,
-        increments.by_gap,
-        increments.by_conditioning,
-        structure.by_continuity,
-        structure.respelled,
     ],
     "cnd": [
         negative.as_written_shows,
@@ -59,4 +50,19 @@ TACTICS: dict[str, list[Tactic]] = {
     "bernstein": [monotone.bernstein_by_terms, monotone.bernstein_inside, monotone.bernstein_by_slope],
     "series": [series.polynomial, series.as_written_shows, series.inside, series.by_factors, series.by_slope],
     "radial": [radial.compact, radial.bessel, radial.by_spectrum, radial.convex],
+}
+# These are slow to fail, so they wait until the others have been tried on every part.
+THOROUGH = QUICK | {
+    "psd": [
+        *QUICK["psd"],
+        composition.space_time,
+        line.by_divided_difference,
+        line.by_branch,
+        increments.by_increments,
+        special.by_rare_rules,
+        increments.by_gap,
+        increments.by_conditioning,
+        structure.by_continuity,
+        structure.respelled,
+    ]
 }

@@ -21,7 +21,9 @@ from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import distance_maps, points_of, select, swapped
 from kernelalgebra.search.tactics import radial
 from kernelalgebra.search.tactics.structure import product_of
-from kernelalgebra.search.trees import cancelled, factored_tree, form_of, simplified, simplified_throughout, tree
+from kernelalgebra.search.trees import cancelled, factored_tree, form_of, reduced_product, simplified, simplified_throughout, tree
+
+_NEVER_MONOTONE = ("abs", "max", "min", "where", "sin", "cos", "besselj", "sign", "floor")
 
 
 def distances(context: Context, goal: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -61,13 +63,13 @@ def of_distance(prover: Prover, context: Context, goal: Expr) -> Fact:
         need(prover.wishes is not None or context.holds(diagonal(psi) >= 0))
         line = line_for(context, psi)
         need(not line.shapes(function))
-        if not prover.screen.refutes("cnd", context, psi):
+        if not (contains(function, *_NEVER_MONOTONE) and contains(simplified(line, as_written(function)), *_NEVER_MONOTONE)) and not prover.screen.refutes("cnd", context, psi):
             with suppress(Undecided):
                 profile = prover.guess("cm", line, admitted(line, function))
-                return prover.rewritten(prover.step(context, "mixture", profile, prover.guess("cnd", context, psi)), goal)
+                return prover.rewritten(prover.step(context, "mixture", profile, prover.guess("cnd", context, psi, exact=True)), goal)
         need(not context.shapes(goal))
         maps = distance_maps(context, form_of(context, psi))
-        return prover.rewritten(radial.kernel_of(prover, context, substitute(function, {X: X**2}), maps), goal)
+        return prover.rewritten(radial.kernel_of(prover, context, substitute(function, {fn.sqrt(X): X, X: X**2}), maps), goal)
 
     return first(attempt, distances(context, goal))
 
@@ -101,7 +103,7 @@ def of_kernel(prover: Prover, context: Context, goal: Expr) -> Fact:
 
         def on(line: Context) -> Fact:
             series = prover.guess("series", line, admitted(line, function))
-            return prover.rewritten(prover.step(context, "power_series", series, prover.guess("psd", context, inner)), goal)
+            return prover.rewritten(prover.step(context, "power_series", series, prover.guess("psd", context, inner, exact=True)), goal)
 
         with suppress(Undecided):
             context.on(REALS).require_defined(admitted(context.on(REALS), function))
@@ -148,9 +150,9 @@ def space_time(prover: Prover, context: Context, goal: Expr) -> Fact:
         need(not function.points)
         line, order = context.on(NONNEGATIVES), simplified(context, tools.count_of(context, maps) / 2)
         profile = prover.guess("cm", line, admitted(line, substitute(function, {T: X})))
-        fact = prover.step(context, "gneiting", profile, prover.guess("cnd", context, h), order, *maps)
+        fact = prover.step(context, "gneiting", profile, prover.guess("cnd", context, h, exact=True), order, *maps)
         others = product_of([(base, e) for new, base, e in factors if T.value not in new.names])
-        rest = factored_tree(context, context.form(others * leftover * h**order))
+        rest = reduced_product(context, others * leftover * h**order)
         whole = fact if rest is ONE else prover.step(context, "product", prover.guess("psd", context, rest), fact)
         return prover.rewritten(whole, goal)
 

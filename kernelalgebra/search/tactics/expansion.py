@@ -8,8 +8,8 @@ from fractions import Fraction
 from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
-from kernelalgebra.algebra.factoring import factored
 from kernelalgebra.algebra.forms import UNIT, Atom, Form, Monomial, Rational, total
+from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.algebra.special import linearised
 from kernelalgebra.checker.facts import Fact
 from kernelalgebra.language import functions as fn
@@ -17,7 +17,7 @@ from kernelalgebra.language.tree import ONE, E, Expr, add, as_written, contains,
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.separation import by_mixed_part, part_of, points_of, select, squares_of, swapped, table_of
 from kernelalgebra.search.tactics.structure import by_product
-from kernelalgebra.search.trees import cancelled, factored_tree, form_of, from_factors, powers_of, split_sums, tree
+from kernelalgebra.search.trees import cancelled, factored_tree, factors_in, form_of, powers_of, quotient, reduced_product, split_sums, tree
 
 
 def exponential(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -81,19 +81,15 @@ def by_matrix(prover: Prover, context: Context, goal: Expr) -> Fact:
 def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
     """Factor the normal form, and sort the factors into x only, y only and mixed."""
     singular = goal.op == "limit"
-    coefficient, factors = factored(form_of(context, as_written(goal) if singular else goal))
-    need(coefficient)
+    coefficient, factors = factors_in(context, as_written(goal) if singular else goal)
     mixed = {factor: e for factor, e in factors.items() if len(points_of(factor)) == 2}
-    left, right = (
-        from_factors(1, {factor: e for factor, e in factors.items() if points_of(factor) == {point}}) for point in "xy"
-    )
-    scale = from_factors(coefficient, {factor: e for factor, e in factors.items() if not points_of(factor)})
+    f, g, constant = (quotient(1, powers_of(part_of(tuple(factors.items()), points))) for points in ("x", "y", ""))
     pairs: list[tuple[Expr, Expr]] = []
     exponents: dict[object, list[tuple[Atom, Rational]]] = {}
     for factor, e in mixed.items():
-        if isinstance(factor, Form):
+        if factor.kind == "base" and e.denominator == 1:
             # Sines and cosines of x and of y may combine, as in tan(x) - tan(y).
-            simpler = min(linearised(context, factor), factor, key=lambda form: len(form.terms))
+            simpler = min(linearised(context, factor.args[0]), factor.args[0], key=lambda form: len(form.terms))
             pairs.append((tree(context, simpler), number(e)))
         else:
             inner = part_of(next(iter(factor.args[0].terms)), "xy") if factor.kind == "exp" else ()
@@ -101,12 +97,9 @@ def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
             exponents.setdefault(kinds if factor.kind == "exp" and not any(a.kind == "log" for a in kinds) else None, []).append((factor, e))
     pairs += [pair for group in exponents.values() for pair in powers_of(group)]
     pairs = [(fn.exp(e), ONE) if base is E else (base, e) if e.op == "number" and e.value.denominator == 1 else (base**e, ONE) for base, e in pairs]
-    if left != UNIT or right != UNIT:
-        scale = cancelled(scale * swapped(context, right) * powers.power(context, left, -UNIT))
-        need(not points_of(scale))
-    f = factored_tree(context, left)
-    sign = [(-ONE, ONE)] if scale.content < 0 else []
-    outer = [(factored_tree(context, -scale if sign else scale), ONE), (f, ONE), (swap(f), ONE), *sign]
+    scale = reduced_product(context, number(coefficient) * constant * swap(g) / f)
+    need(not scale.points)
+    outer = [*factors_of(scale), (f, ONE), (swap(f), ONE)]
     return by_product(prover, context, outer + pairs, singular, invented=True)
 
 

@@ -46,7 +46,7 @@ def _anchors(context: Context, goal: Expr) -> list[Expr]:
 
 def by_increments(prover: Prover, context: Context, goal: Expr) -> Fact:
     prover.allows("centre")
-    need(not contains(goal, "limit", "noise") and not context.shapes(goal))
+    need(not contains(goal, "limit", "noise") and not context.shapes(goal) and prover.guesses <= 1)
     form = context.form(goal)
     joint = Form({m: c for m, c in form.terms.items() if part_of(m, "xy")})
     need(joint.terms and len(form.terms) > 1)

@@ -18,7 +18,9 @@ from kernelalgebra.language.domains import parse_domain
 from kernelalgebra.language.tree import HALF, ONE, ZERO, Expr, X, Y, as_written, contains, substitute, subterms, swap
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import points_of, select, swapped
-from kernelalgebra.search.trees import cancelled, factored_tree, form_of, from_factors, simplified, tree
+from kernelalgebra.search.trees import cancelled, factored_tree, from_factors, reduced_product, simplified, tree
+
+_MAX_TERMS = 40
 
 
 def by_branch(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -28,7 +30,8 @@ def by_branch(prover: Prover, context: Context, goal: Expr) -> Fact:
     whole, ordered = context.form(goal), context.given(X < Y)
     form = cancelled(ordered.form(goal))
     need(not any(atom.kind in ("abs", "sign", "where") and len(points_of(atom)) == 2 for atom in form.nested_atoms()))
-    kinked = form != cancelled(whole)
+    need(len(form.terms) <= _MAX_TERMS and prover.guesses <= 4)
+    kinked = contains(goal, "abs", "norm", "min", "max", "where") and form != cancelled(whole)
     branch = tree(ordered, form)
     if kinked:
         with suppress(Undecided):
@@ -40,7 +43,7 @@ def by_branch(prover: Prover, context: Context, goal: Expr) -> Fact:
         edge = simplified(context, swap(substitute(branch, {X: start})) if not upper else substitute(branch, {Y: start}))
         corner = simplified(context, substitute(edge, {X: start}))
         if edge is not ZERO:
-            need(kinked and context.evidently(corner > 0))
+            need(kinked and context.evidently(corner > 0) and not contains(branch, "sin", "cos"))
             rest = simplified(context, branch - edge * swap(edge) / corner)
             remainder = prover.guess("psd", context, fn.where(X <= Y, rest, swap(rest)))
             return prover.step(context, "sum", prover.scaled(prover.step(context, "features", edge), simplified(context, 1 / corner)), remainder)
@@ -113,7 +116,7 @@ def by_divided_difference(prover: Prover, context: Context, goal: Expr) -> Fact:
 
     def attempt(option: tuple[str, tuple[Expr, ...], Expr]) -> Fact:
         rule, arguments, member = option
-        rest = factored_tree(context, form_of(context, written / member))
+        rest = reduced_product(context, written / member)
         need(sum(len(term.points) == 2 for term in subterms(rest)) < sum(len(term.points) == 2 for term in subterms(written)))
         fact = prover.step(context, rule, *(simplified(context, argument) for argument in arguments))
         if rest is not ONE:

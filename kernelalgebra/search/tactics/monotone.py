@@ -21,7 +21,7 @@ from kernelalgebra.language.tree import HALF, ONE, ZERO, E, Expr, X, add, as_wri
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.separation import part_of, points_of, select
 from kernelalgebra.search.tactics.structure import from_inside, product_of
-from kernelalgebra.search.trees import cancelled, factored_tree, from_factors, powers_of, simplified, tree
+from kernelalgebra.search.trees import cancelled, factored_tree, from_factors, powers_of, reduced_product, simplified, tree
 
 
 def _composed(prover: Prover, context: Context, rule: str, inner: Expr, *arguments: Expr, positive: bool = False) -> Fact:
@@ -146,7 +146,7 @@ def cm_by_table(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(not contains(goal, "limit"))
 
     def times_rest(member: Fact) -> Fact:
-        rest = factored_tree(context, cancelled(context.form(goal / member.expr)))
+        rest = reduced_product(context, goal / member.expr)
         if not rest.points:
             return prover.scaled(member, rest)
         need(sum(term.op in fn.FUNCTIONS for term in subterms(rest)) < sum(term.op in fn.FUNCTIONS for term in subterms(goal)))
@@ -175,7 +175,7 @@ def _hyperbolic_logarithm(prover: Prover, context: Context, goal: Expr) -> Fact:
             shift = (simplified(context, marked * call / (sums[0] - marked)),)
         rule = f"bernstein_log_{call.op}"
         member = _composed(prover, context, rule, factored_tree(context, context.form(root**2)), *shift)
-        weight = factored_tree(context, context.form(derivative(goal) / derivative(member.expr)))
+        weight = reduced_product(context, derivative(goal) / derivative(member.expr))
         need(not weight.points)
         return prover.scaled(member, weight)
 

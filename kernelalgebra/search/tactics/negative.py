@@ -100,13 +100,13 @@ def of_distance(prover: Prover, context: Context, goal: Expr) -> Fact:
         need(not line.shapes(function))
         with suppress(Undecided):
             outer = monotone.bernstein_up_to_constant(prover, line, admitted(line, function))
-            return completed(prover, prover.step(context, "subordinate", outer, prover.guess("cnd", context, psi)), goal)
+            return completed(prover, prover.step(context, "subordinate", outer, prover.guess("cnd", context, psi, exact=True)), goal)
         if line.domain == NONNEGATIVES or not contains(function, "log"):
             outer = prover.guess("bernstein", line, admitted(line, function - substitute(function, {X: ZERO})))
-            return completed(prover, prover.step(context, "subordinate", outer, prover.guess("cnd", context, psi)), goal)
+            return completed(prover, prover.step(context, "subordinate", outer, prover.guess("cnd", context, psi, exact=True)), goal)
         weight = simplified(line, X * derivative(function))
         need(not weight.points)
-        return completed(prover, prover.scaled(prover.step(context, "logarithm", prover.guess("cnd", context, psi)), weight), goal)
+        return completed(prover, prover.scaled(prover.step(context, "logarithm", prover.guess("cnd", context, psi, exact=True)), weight), goal)
 
     return first(attempt, composition.distances(context, goal))
 
@@ -150,7 +150,7 @@ def _by_table(prover: Prover, context: Context, form: Form) -> Fact:
 
     if atom.kind == "acos":
         sides = (tree(context, side) for side in (atom.args[0], -atom.args[0]))
-        return first(lambda k: fitted(prover.step(context, "great_circle", prover.guess("psd", context, k))), sides)
+        return first(lambda k: fitted(prover.step(context, "great_circle", prover.guess("psd", context, k, exact=True))), sides)
     written = factored_tree(context, form)
     power = next((t for t in subterms(written) if t.op in ("pow", "log") and len(t.args[0].points) == 2), ZERO)
     need(power.args)

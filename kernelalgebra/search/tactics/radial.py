@@ -12,7 +12,7 @@ from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.derivative import derivative
 from kernelalgebra.algebra.factoring import factored
-from kernelalgebra.algebra.forms import NOTHING, PI_FORM, UNIT, Atom, Form, Rational, alone, product, total
+from kernelalgebra.algebra.forms import NOTHING, PI_FORM, UNIT, Atom, Form, Rational, alone, make_atom, product, total
 from kernelalgebra.algebra.special import cosine, linearised, sine
 from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.checker.rules import tools
@@ -21,7 +21,7 @@ from kernelalgebra.language.domains import NONNEGATIVES, POSITIVES
 from kernelalgebra.language.tree import ONE, ZERO, Expr, X, Y, as_written, contains, node, number, substitute, subterms
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import part_of, points_of
-from kernelalgebra.search.trees import factored_tree, from_factors, simplified, tree
+from kernelalgebra.search.trees import factored_tree, factors_in, from_factors, reduced_product, simplified, tree
 
 
 def kernel_of(prover: Prover, context: Context, function: Expr, maps: list[Expr]) -> Fact:
@@ -90,12 +90,12 @@ def compact(prover: Prover, context: Context, goal: Expr) -> Fact:
     cut, slope = fn.where(X < 1, profile, 0), simplified(segment, derivative(profile))
 
     def askey() -> Fact:
-        order = simplified(segment, -(1 - X) * slope / profile)
+        order = reduced_product(segment, -(1 - X) * slope / profile)
         need(not order.points)
-        return prover.scaled(prover.step(context, "askey", n, order), simplified(segment, profile / (1 - X) ** order))
+        return prover.scaled(prover.step(context, "askey", n, order), reduced_product(segment, profile / (1 - X) ** order))
 
     def overlap(m: int) -> Fact:
-        scale = simplified(segment, -slope / (1 - X**2) ** Fraction(m - 1, 2))
+        scale = reduced_product(segment, -slope / (1 - X**2) ** Fraction(m - 1, 2))
         need(not scale.points)
         return prover.step(context, "ball_overlap", n, number(m), scale, cut)
 
@@ -109,6 +109,14 @@ def compact(prover: Prover, context: Context, goal: Expr) -> Fact:
             prover.dimension = n
         return prover.step(context, "montee", premise, n, cut)
 
+    def peeled() -> Fact:
+        """Take out the Askey function with the same slope at 0, so that the rest is a montee."""
+        order = number(factors_in(segment, profile)[1].get(make_atom("base", (segment.form(1 - X),)), 0))
+        weight = simplified(context, -substitute(slope, {X: ZERO}) / order) if order is not ZERO else ZERO
+        need(weight is not ZERO and not contains(profile, "log", "sqrt"))
+        rest = fn.where(X < 1, simplified(segment, profile - weight * (1 - X) ** order), 0)
+        return prover.step(context, "sum", prover.scaled(prover.step(context, "askey", n, order), weight), prover.guess("radial", context, rest))
+
     def overlaps() -> Fact:
         return first(overlap, range(_least_dimension(prover), _least_dimension(prover) + 7))
 
@@ -118,7 +126,7 @@ def compact(prover: Prover, context: Context, goal: Expr) -> Fact:
     def spectrum() -> Fact:
         return _compact_spectrum(prover, context, goal, ends)
 
-    return first(lambda tactic: prover.rewritten(tactic(), goal), [askey, overlaps, montee, monotone, spectrum])
+    return first(lambda tactic: prover.rewritten(tactic(), goal), [askey, overlaps, montee, monotone, peeled, spectrum])
 
 
 def _compact_spectrum(prover: Prover, context: Context, goal: Expr, ends: list[Form]) -> Fact:
@@ -164,7 +172,7 @@ def bessel(prover: Prover, context: Context, goal: Expr) -> Fact:
 
     def attempt(order: Expr | None) -> Fact:
         member = prover.step(context, "sinc", prover.dimension) if order is None else prover.step(context, "bessel", prover.dimension, order)
-        scale = factored_tree(open_line, open_line.form(as_written(goal) / as_written(member.expr)))
+        scale = reduced_product(open_line, as_written(goal / member.expr))
         need(not scale.points)
         return prover.scaled(member, scale)
 

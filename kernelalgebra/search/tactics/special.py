@@ -18,7 +18,7 @@ from kernelalgebra.language import functions as fn
 from kernelalgebra.language.tree import ONE, ZERO, Expr, X, Y, contains, diagonal, equals, node, number, substitute, subterms, swap
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import distance_maps, part_of, points_of, select
-from kernelalgebra.search.trees import cancelled, factored_tree, form_of, powers_of, simplified, tree
+from kernelalgebra.search.trees import cancelled, factored_tree, form_of, powers_of, reduced_product, simplified, tree
 
 _MAX_LAG = 8
 
@@ -26,7 +26,7 @@ _MAX_LAG = 8
 def times_rest(prover: Prover, member: Fact, goal: Expr) -> Fact:
     """A known kernel, times the constant by which the goal differs from it."""
     context = member.context
-    scale = simplified(context, goal / member.expr)
+    scale = reduced_product(context, goal / member.expr)
     need(not scale.points)
     return prover.rewritten(prover.scaled(member, scale), goal)
 
@@ -155,7 +155,7 @@ def _shifted_gamma(prover: Prover, context: Context, goal: Expr) -> Fact:
         first_argument = call.args[0] + int(call.op in ("factorial", "binomial"))
         g = simplified(context, diagonal(first_argument) / 2)
         member = prover.step(context, "beta_moment", g, call.args[1]) if call.op == "beta" else prover.step(context, "gamma_moment", g)
-        rest = factored_tree(context, form_of(context, goal / member.expr))
+        rest = reduced_product(context, goal / member.expr)
         return member if rest is ONE else prover.step(context, "product", prover.guess("psd", context, rest), member)
 
     calls = (t for t in subterms(goal) if t.op in ("gamma", "factorial", "binomial", "beta") and len(t.args[0].points) == 2)
