@@ -63,7 +63,7 @@ class Evaluator:
         return admitted
 
     def gram(self, X: Any, Y: Any = None, values: Values = NO_VALUES, progress: Progress | None = None) -> Any:
-        """`progress` is called now and then with the fraction that is done."""
+        """`progress` is called now and then, from one thread at a time, with the fraction that is done."""
         dask = sys.modules.get("dask.array")
         if dask and (isinstance(X, dask.Array) or isinstance(Y, dask.Array)):
             return self._lazy_gram(X, Y, values)

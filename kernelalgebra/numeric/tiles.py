@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice, takewhile
 from typing import Protocol
 
 import numpy as np
@@ -70,26 +70,21 @@ class Tiling:
 
     def run(self, sinks: Sequence[Sink], repeatable: bool = False, progress: Progress | None = None) -> None:
         """A thread for each sink. They take tiles as they come free, or in fixed turns if `repeatable`."""
-        shared, lock = enumerate(self.places()), threading.Lock()
-
+        shared, lock = self.places(), threading.Lock()
         batch = 1 if self.mirrored else min(_LONGEST_BATCH, -(-self.count // (8 * len(sinks))))
+        taken = count(0, batch)
 
-        def take() -> list[tuple[int, Place]]:
+        def take() -> list[Place]:
             with lock:
-                return list(islice(shared, batch))
+                places = list(islice(shared, batch))
+                if places and progress:
+                    progress(next(taken) / self.count)
+                return places
 
         def work(worker: int, stop: threading.Event) -> None:
-            def places() -> Iterator[Place]:
-                turns = islice(enumerate(self.places()), worker, None, len(sinks))
-                own = turns if repeatable else chain.from_iterable(iter(take, []))
-                for done, place in own:
-                    if stop.is_set():
-                        return
-                    if progress and not worker:
-                        progress(done / self.count)
-                    yield place
-
-            self._work(places(), sinks[worker])
+            turns = islice(self.places(), worker, None, len(sinks))
+            places = turns if repeatable else chain.from_iterable(iter(take, []))
+            self._work(takewhile(lambda _: not stop.is_set(), places), sinks[worker])
 
         in_parallel(work, len(sinks))
 

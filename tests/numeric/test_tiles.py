@@ -91,8 +91,7 @@ def test_threads_share_an_evaluator_and_leave_blas_as_found(backend):
 
 def test_progress_is_reported():
     fractions = []
-    with threadpool_limits(1):
-        GAUSSIAN.gram(normal(600, 3), None, VALUES, progress=fractions.append)
+    GAUSSIAN.gram(normal(600, 3), None, VALUES, progress=fractions.append)
     assert fractions == [done / 6 for done in range(6)]
 
 
