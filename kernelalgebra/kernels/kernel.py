@@ -19,7 +19,6 @@ from kernelalgebra.language import functions
 from kernelalgebra.language.assumptions import CALLABLE_KINDS, Assumptions, parse_assumptions
 from kernelalgebra.language.claim import Claim, default_domain
 from kernelalgebra.language.domains import EVERY_DIMENSION, Domain, parse_domain
-from kernelalgebra.language.shapes import Length, Shapes, length_of
 from kernelalgebra.language.tree import (
     RESERVED,
     Expr,
@@ -119,17 +118,13 @@ class Kernel:
         def expand(term: Expr) -> Expr:
             if term.op != "apply" or term.value != symbol:
                 return term
-            return at_points(inner.formula, term.args[0], term.args[-1], lambda: merged._length(term.args[0]))
+            return at_points(inner.formula, term.args[0], term.args[-1], merged.unbound_claim.shapes(term.args[0]))
 
         assumptions = Assumptions(
             tuple(transform(condition, expand) for condition in merged.assumptions.conditions),
             tuple(declared for declared in merged.assumptions.declarations if declared.name != symbol),
         )
         return replace(merged, formula=transform(outer.formula, expand), assumptions=assumptions)._validated()
-
-    def _length(self, vector: Expr) -> Length | None:
-        point = length_of((self.domain or EVERY_DIMENSION).dimension)
-        return Shapes(point, point, self.assumptions)(vector)
 
     def _validated(self) -> Kernel:
         self.claim()
@@ -171,22 +166,23 @@ class Kernel:
         extended = self._assuming(assume)
         outer, inner = _apart(extended, extended._operand(function))
         image = _require_one_point(inner.formula, "an input map")
-        outer = outer._with(domain=parse_domain(domain) if domain else None)
+        points, declarations = parse_domain(domain) if domain else None, outer.assumptions.declarations
+        length = _claim(functions.dot(image, image), points, Assumptions((), declarations)).shapes(image)
+        size, offset = length or (None, 1)
+        if points is None and size == "dim" and self.domain and self.domain.dimension:
+            points = EVERY_DIMENSION.with_dimension(self.domain.dimension - offset)
+        if size is None:
+            # A vector with an entry for each coordinate now has one for each coordinate of the image.
+            own = [d for d in declarations if d.kind == "vector" and d.size is None and d.name in self._names]
+            declarations = tuple(replace(d, size=offset) if d in own else d for d in declarations)
 
         def moved(expr: Expr) -> Expr:
-            return at_points(expr, image, swap(image), lambda: outer._length(image))
+            return at_points(expr, image, swap(image), length)
 
-        declarations = outer.assumptions.declarations
-        # A vector with one entry for each coordinate now has one for each coordinate of the image.
-        resized = [d for d in declarations if d.kind == "vector" and d.size is None and d.name in self._names]
-        if resized and (length := outer._length(image) or Length(None, 1)).symbol is None:
-            declarations = tuple(replace(d, size=length.offset) if d in resized else d for d in declarations)
-        old = self.assumptions.conditions
-        added = extended.assumptions.conditions[len(old) :]
-        conditions = (*map(moved, outer.assumptions.conditions[: len(old)]), *added)
-        return replace(
-            outer, formula=moved(outer.formula), assumptions=Assumptions(conditions, declarations)
-        )._validated()
+        old = len(self.assumptions.conditions)
+        conditions = (*map(moved, outer.assumptions.conditions[:old]), *outer.assumptions.conditions[old:])
+        assumptions = Assumptions(conditions, declarations)
+        return replace(outer, formula=moved(outer.formula), domain=points, assumptions=assumptions)._validated()
 
     def _assuming(self, assume: str) -> Kernel:
         return replace(self, assumptions=self.assumptions & parse_assumptions(assume, self.assumptions.callables))
@@ -254,6 +250,11 @@ class Kernel:
     def __str__(self) -> str:
         return str(self.claim().formula)
 
+    def _repr_latex_(self) -> str:
+        from kernelalgebra.explain.latex import latex
+
+        return f"$\\displaystyle k(x, y) = {latex(self.claim().formula)}$"
+
     def __repr__(self) -> str:
         """A call that builds an equal kernel."""
         options = {"domain": str(self.domain or ""), "assume": str(self.assumptions)}
@@ -317,6 +318,9 @@ def _apart(left: Kernel, right: Kernel) -> tuple[Kernel, Kernel]:
     """Free names are shared. A bound one belongs to its own operand, so it is renamed where the other uses it."""
     shared = left._names & right._names
     taken = {*left._names, *right._names} if shared else set()
+    for symbol in shared.difference(left.values, right.values):
+        if left.assumptions.kind(symbol) != right.assumptions.kind(symbol):
+            raise FormulaError(f"{symbol} is declared in two different ways: rename it in one of the kernels")
     right = _renamed(right, shared.intersection(right.values), taken)
     return _renamed(left, (shared & right._names).intersection(left.values), taken), right
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from kernelalgebra.errors import DataError, FormulaError
@@ -88,11 +88,11 @@ def _dimensions(claim: Claim, values: Mapping[str, Value]) -> dict[str, int]:
     return found
 
 
-def at_points(formula: Expr, first: Expr, second: Expr, length: Callable[[], Length | None]) -> Expr:
-    """The formula at other points. `dim` becomes their length, which is asked for only if it is needed."""
+def at_points(formula: Expr, first: Expr, second: Expr, length: Length | None) -> Expr:
+    """The formula at other points. `dim` becomes their length."""
     replacements = {X: first, Y: second}
     if "dim" in formula.names:
-        symbol, offset = length() or (None, 1)
+        symbol, offset = length or (None, 1)
         if symbol not in (None, "dim"):
             raise FormulaError(f"{formula} uses dim, so it needs points of a known length, not {symbol}")
         replacements[DIM] = number(offset) if symbol is None else DIM + offset if offset else DIM

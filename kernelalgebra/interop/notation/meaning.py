@@ -239,9 +239,9 @@ class Meaning:
         if len(group.parts) != 3:
             raise FormulaError("expected one expression inside the norm")
         vector = self.read(group.parts[1])
-        if vector.op == "mul" and sum(map(self.products.is_vector, vector.args)) > 1:
-            if not any(token.kind == "TIMES" for token in group.tokens()):
-                raise FormulaError("nothing joins the points in this norm, which is ambiguous: was a minus sign lost?")
+        multiplied = vector.op == "mul" and sum(map(self.products.is_vector, vector.args)) > 1
+        if multiplied and not any(token.kind == "TIMES" for token in group.tokens()):
+            raise FormulaError("nothing joins the points in this norm, which is ambiguous: was a minus sign lost?")
         if subscript is None:
             return norm(vector)
         written = "".join(token.text for token in subscript.tokens()[1:]).strip("{}")

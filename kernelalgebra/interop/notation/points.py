@@ -147,7 +147,9 @@ class Naming:
         text, named = str(word), " and ".join(map(str, self.points))
         if text in ("x", "y") or word.primes:
             raise FormulaError(f"{text} is neither a parameter's name nor one of the points, which are {named}")
-        if not re.fullmatch(r"\w+", text) or re.fullmatch("[xy]{2,}", text):
+        if text in FUNCTIONS and text not in LETTER_NAMES | {"noise"}:
+            raise FormulaError(f"{text} is a function: expected '(' after it")
+        if not re.fullmatch(r"[A-Za-z_]\w*", text) or re.fullmatch("[xy]{2,}", text):
             raise FormulaError(f"cannot read {text} as the name of a parameter")
         for side, point in enumerate(self.points):
             numbered = re.fullmatch(rf"{point.base}(?:[1-9]\d*|_0)", text)

@@ -10,7 +10,7 @@ from kernelalgebra.interop.notation.conditions import Stated, read_conditions
 from kernelalgebra.interop.notation.names import Name, whole_name
 from kernelalgebra.interop.notation.points import USUAL, Naming, mentioned, name_points
 from kernelalgebra.interop.notation.spelling import plain
-from kernelalgebra.interop.notation.statements import read_statement
+from kernelalgebra.interop.notation.statements import read_statement, undefined_distance
 from kernelalgebra.kernels.kernel import Kernel
 from kernelalgebra.language.assumptions import Assumptions, Declaration, parse_assumptions
 from kernelalgebra.language.domains import Domain
@@ -85,12 +85,9 @@ def _is_other_notation(term: Expr, naming: Naming) -> bool:
 def assembled(formula: Expr, naming: Naming, domain: Domain | None, stated: Stated) -> Kernel:
     """A kernel from a formula in x and y, and from assumptions that still use the names as they were written."""
     notes = [*naming.notes, *stated.notes]
-    if not formula.points and formula.op != "name" and (found := [r for r in _DISTANCES if r in formula.names]):
-        if found[0] not in naming.known:
-            raise FormulaError(
-                f"{found[0]} is ambiguous: the formula mentions no point, and {found[0]} may be the distance ||x-y|| "
-                f"or the difference x - y. Add its definition, as in ', where {found[0]} = ||x-y||'"
-            )
+    distances = [word for word in _DISTANCES if word in formula.names and word not in naming.known]
+    if distances and not formula.points and formula.op != "name":
+        raise undefined_distance(distances[0])
     missing = [str(word) for word, point in zip(naming.points, "xy", strict=True) if point not in formula.points]
     if missing and formula.names - RESERVED:
         notes.append(
@@ -99,11 +96,10 @@ def assembled(formula: Expr, naming: Naming, domain: Domain | None, stated: Stat
         )
     kernel = with_assumptions(Kernel(formula, domain), naming, stated)
     numbered = [word for word in sorted(naming.names) if word.sub.isdigit() and naming.coordinate(word)]
-    if kernel.unbound_claim.domain.dimension != 1:
-        notes += ["x != 0 holds in each coordinate: norm(x) > 0 leaves out the origin alone"] * (
-            differs(X, 0) in kernel.assumptions.conditions
-        )
-    elif numbered and any(naming.bare):
+    on_numbers = kernel.unbound_claim.domain.dimension == 1
+    if not on_numbers and differs(X, 0) in kernel.assumptions.conditions:
+        notes.append("x != 0 holds in each coordinate: norm(x) > 0 leaves out the origin alone")
+    if on_numbers and numbered and any(naming.bare):
         raise FormulaError(
             f"{numbered[0]} is ambiguous: as a coordinate it is the point itself, which is a number here. "
             "Give a parameter another name"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from kernelalgebra.errors import FormulaError
 from kernelalgebra.interop.notation.names import Name, whole_name
 from kernelalgebra.interop.notation.points import Pair
 from kernelalgebra.interop.notation.source import Source
@@ -88,10 +89,7 @@ def _read_arguments(statement: Statement, arguments: Source) -> None:
     if len(arguments.split("[;|]")[0].split(",") if parts else parts) < 2:
         # k(x - y) only says how the formula depends on the points, but k(r) leaves them out.
         if first and first not in statement.definitions:
-            raise arguments.error(
-                f"{first} is ambiguous: it may be the distance ||x-y|| or the difference x - y, and verdicts differ. "
-                f"Add its definition, as in ', where {first} = ||x-y||'"
-            )
+            raise arguments.error(str(undefined_distance(str(first))))
         return
     second, *rest = others
     like_points = any(word and (word.primes or word.base.rstrip("0123456789") in ("x", "y")) for word in rest)
@@ -103,3 +101,10 @@ def _read_arguments(statement: Statement, arguments: Source) -> None:
     statement.parameters = {str(word) for word in rest if word}
     for part in parts[2:]:
         _define(statement, part)
+
+
+def undefined_distance(word: str) -> FormulaError:
+    return FormulaError(
+        f"{word} is ambiguous: it may be the distance ||x-y|| or the difference x - y, and their verdicts differ. "
+        f"Add its definition, as in ', where {word} = ||x-y||'"
+    )

@@ -80,7 +80,7 @@ class Sums:
             return add(*terms) if sign.text == "sum" else mul(*terms)
         if not re.fullmatch(r"([A-Za-z]|dim)-1" if start == "0" else r"[A-Za-z]?|dim", upper) or int(start or 1) > 1:
             raise FormulaError(
-                f"a {sign.text} must run over all the coordinates, or between two numbers: write this one in closed form"
+                f"a {sign.text} must run over all the coordinates, or between two numbers: give its closed form"
             )
         with self.implied(tokens, index) as finish:
             term = body()

@@ -43,7 +43,9 @@ def parse_tokens(tokens: list[Token], source: Source) -> Syntax:
     token = Token("", "", source, len(source.text))
     try:
         for token in tokens:
-            parser.feed_token(lark.Token(token.kind, token))
+            terminal = lark.Token(token.kind, token.text)
+            terminal.value = token
+            parser.feed_token(terminal)
         token = Token("", "", source, len(source.text))
         return _converted(parser.feed_eof(), 0)
     except lark.UnexpectedToken as error:

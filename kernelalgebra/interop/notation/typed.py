@@ -6,6 +6,7 @@ import graphlib
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.errors import FormulaError
@@ -112,12 +113,15 @@ def _primed_points(tokens: list[Token], words: set[Name]) -> Pair | None:
 
 def _separated(tokens: list[Token], naming: Naming, primes: bool = True) -> Iterator[Token]:
     """Words such as xy as their factors, and with `primes`, those that are no part of a name as transposes."""
-    for token in tokens:
+    for token, following in zip_longest(tokens, tokens[1:]):
         if token.kind != "NAME":
             yield token
             continue
         with pointing(token):
             pieces = naming.pieces(token.name)
+        # epx(...) is a misspelt function, not e·p·x.
+        if len(pieces) > 2 and following and following.text == "(" and sum(map(naming.is_point, pieces)) < 2:
+            pieces = [token.name]
         if len(pieces) > 1 and not all(map(naming.is_point, pieces)):
             naming.notes.append(f"{token.name} is read as {' '.join(map(str, pieces))}".replace(" ^", "^"))
         for place, word in enumerate(pieces):
