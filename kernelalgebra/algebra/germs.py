@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
+from itertools import accumulate
 from typing import Any
 
 from flint import fmpq
@@ -15,8 +16,10 @@ from kernelalgebra.algebra.scalars import NO, SIGNS, YES, Arithmetic, Gap, Real,
 from kernelalgebra.language.functions import FUNCTIONS
 from kernelalgebra.language.tree import CONNECTIVES, Expr, X, node
 
-TERMS = 5
+TERMS = 4
 HALF = fmpq(1, 2)
+# A logarithm grows more slowly than any power.
+_SLOWLY = fmpq(1, 1000)
 # Wherever these are defined, they move by at most a multiple of the square root of the step.
 _HALF_HOELDER = ("asin", "acos", "gamma", "factorial")
 
@@ -42,6 +45,12 @@ def _known(value: Any) -> Any:
     if isinstance(value, Gap):
         raise _Unresolved
     return value
+
+
+@lru_cache(maxsize=64)
+def _taylor_trees(function: Expr) -> list[Expr]:
+    """The Taylor coefficients after the first, as functions of x."""
+    return list(accumulate(range(1, TERMS + 1), lambda tree, k: derivative(tree) / k, initial=function))[1:]
 
 
 def _lift(value: Germ | Real) -> Germ:
@@ -186,19 +195,35 @@ class GermArithmetic:
         shift = power * exponent if isinstance(exponent, fmpq) else NO
         return self._scaled(self._series(binomials, step), self._number("pow", leading, exponent), shift)
 
+    def _at_zero(self, op: str, orders: list[Real], step: Germ) -> Germ:
+        """The logarithm and the Bessel functions of an argument that tends to 0."""
+        if op == "log" and self._sign(step) > 0:
+            return Germ((), -_SLOWLY)
+        order = orders[0] if orders else None
+        if not isinstance(order, fmpq) or not (order > 0 if op == "besselk" else order > -1):
+            raise _Unresolved
+        half = self._scaled(step, HALF)
+        if op == "besselk" and self._sign(step) > 0:
+            leading = self._scaled(self._power(half, -order), self._number("mul", HALF, self._number("gamma", order)))
+            return self._product(leading, Germ(((NO, YES),), step.terms[0][0] * min(order, YES)))
+        if op == "besselk":
+            raise _Unresolved
+        square = self._scaled(self._product(half, half), -YES if op == "besselj" else YES)
+        divisors = [[self._number("gamma", k + shift) for shift in (YES, order + 1)] for k in range(TERMS)]
+        coefficients = [self._number("div", YES, self._number("mul", *pair)) for pair in divisors]
+        return self._product(self._power(half, order), self._series(coefficients, square))
+
     def _smooth(self, op: str, args: list[Germ]) -> Germ:
         """A function from the table, of which only the last argument moves."""
         others, centre = [self._fixed(arg) for arg in args[:-1]], _known(self.limit(args[-1]))
         step = Germ(tuple(term for term in args[-1].terms if term[0] > 0), args[-1].error)
+        if centre == NO and step.terms and (op == "log" or op.startswith("bessel")):
+            return self._at_zero(op, others, step)
         value = self._number(op, *others, centre)
         if step.order is None:
             return _lift(value)
-        slopes: list[Scalar] = [value]
-        if FUNCTIONS[op].derivative is not None:
-            tree, at_centre = node(op, *map(tree_of, others), X), Evaluation(self.numbers, {X: centre})
-            for k in range(1, TERMS + 1):
-                tree = derivative(tree) / k
-                slopes.append(at_centre(tree))
+        trees = _taylor_trees(node(op, *map(tree_of, others), X)) if FUNCTIONS[op].derivative else []
+        slopes: list[Scalar] = [value, *map(Evaluation(self.numbers, {X: centre}), trees)]
         if len(slopes) > 1 and Gap not in map(type, slopes):  # The last one only bounds the remainder.
             return self._series(list(map(_known, slopes[:-1])), step)
         if op not in _HALF_HOELDER:

@@ -5,19 +5,24 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
+
+from flint import fmpq
 
 from kernelalgebra.algebra.balls import Calculator, Evaluation, Value, coordinates, vector
 from kernelalgebra.algebra.budget import Undecided, checkpoint
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.germs import GermArithmetic
-from kernelalgebra.algebra.scalars import Arithmetic, Gap, Real, Scalar
+from kernelalgebra.algebra.scalars import Arithmetic, Gap, Real, Scalar, enclose
 from kernelalgebra.algebra.singularities import with_limits
 from kernelalgebra.language.assumptions import Assumptions
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import REALS
+from kernelalgebra.language.functions import FUNCTIONS, dot
 from kernelalgebra.language.tree import ZERO, Expr, X, Y
 
 Point = Sequence[Real]
+_FEW_NUMBERS, _MAX_REPEATS = 40, 20_000
 
 
 @lru_cache(maxsize=4096)
@@ -55,33 +60,81 @@ def requirements(instance: Claim) -> list[Expr]:
     return [*instance.domain.conditions(X), *instance.assumptions.conditions]
 
 
+def written_value(instance: Claim, x: Point, y: Point, same_index: bool) -> Scalar:
+    """With no limit taken."""
+    value: Scalar = Evaluation(LENIENT, {X: vector(x), Y: vector(y)}, same_index)(instance.formula)
+    return value
+
+
+def _inputs(term: Expr) -> list[Expr]:
+    """Subterms whose values determine that of `term`, such as the squared distance in a radial kernel."""
+    if term.op == "norm" and len(term.args) == 1:
+        return [dot(term.args[0], term.args[0])]
+    reads_vectors = term.op in ("index", "slice", "list", "matmul", "entry") or (
+        term.op in FUNCTIONS and FUNCTIONS[term.op].reduces
+    )
+    if reads_vectors or not any(len(arg.points) == 2 for arg in term.args):
+        return [term]
+    return list(dict.fromkeys(found for arg in term.args if arg.points for found in _inputs(arg)))
+
+
 class Entries:
-    """The Gram matrix, entry by entry. What depends on one point alone is worked out once."""
+    """The Gram matrix, entry by entry. What depends on one point alone, or repeats on a lattice, is worked out once."""
 
     def __init__(self, instance: Claim, points: Sequence[Point]) -> None:
-        self.instance = instance
+        self.instance, self.inputs, self.few = (
+            instance,
+            _inputs(instance.formula),
+            sum(map(len, points)) <= _FEW_NUMBERS,
+        )
         self.rows: list[dict[Expr, Value]] = []
         self.columns: list[dict[Expr, Value]] = []
         self.diagonal: list[Scalar] = []
+        self.repeats: dict[tuple[Any, ...], Scalar] = {}
         for point in points:
             checkpoint()
-            known = {X: vector(point), Y: vector(point)}
-            self.diagonal.append(self._value(known, True))
-            self.rows.append({term: value for term, value in known.items() if "y" not in term.names})
-            self.columns.append({term: value for term, value in known.items() if "x" not in term.names})
+            evaluate = Evaluation(LENIENT, {X: vector(point), Y: vector(point)})
+            self.diagonal.append(self._or_limit(evaluate(instance.formula), evaluate))
+            self.rows.append({term: value for term, value in evaluate.known.items() if "y" not in term.names})
+            self.columns.append({term: value for term, value in evaluate.known.items() if "x" not in term.names})
 
     def __call__(self, row: int, column: int) -> Scalar:
+        if row == column:
+            return self.diagonal[row]
         checkpoint()
-        return self.diagonal[row] if row == column else self._value(self.rows[row] | self.columns[column], False)
+        evaluate = Evaluation(LENIENT, self.rows[row] | self.columns[column], same_index=False)
+        # A Ball is equal only to itself. A pair of integers hashes faster than a fraction.
+        key = tuple([(part.p, part.q) if isinstance(part, fmpq) else part for part in map(evaluate, self.inputs)])
+        value = self.repeats.get(key)
+        if value is None:
+            value = evaluate(self.instance.formula)
+            if len(self.repeats) < _MAX_REPEATS:
+                self.repeats[key] = value
+        return self._or_limit(value, evaluate)
 
-    def _value(self, known: dict[Expr, Value], same_index: bool) -> Scalar:
-        evaluate = Evaluation(LENIENT, known, same_index)
-        value: Scalar = evaluate(self.instance.formula)
-        if value is Gap.UNRESOLVED:
-            # A limit is a number. Whatever else the completed formula gives proves nothing.
+    def _or_limit(self, value: Scalar, evaluate: Evaluation) -> Scalar:
+        """If there is a joint limit, every path gives it. If there is none, the kernel is invalid for that reason."""
+        if value is not Gap.UNRESOLVED:
+            return value
+        ends = [coordinates(evaluate.known[point]) for point in (X, Y)]
+
+        def by_path() -> Scalar:
+            paths = ([inward(ends[0], side), inward(ends[1], 2 * side)] for side in (1, -1))
+            found = (limit_along(self.instance, ends, path, evaluate.same_index) for path in paths)
+            return next((limit for limit in found if not isinstance(limit, Gap)), value)
+
+        def by_table() -> Scalar:
             limit: Scalar = evaluate(completed(self.instance))
-            return value if limit in (Gap.POLE, Gap.NOT_REAL) else limit
-        return value
+            return limit
+
+        # A path is quick for a few points, and the table's one slow rewrite pays for many.
+        limits = (find() for find in ((by_path, by_table) if self.few else (by_table, by_path)))
+        return next((limit for limit in limits if not isinstance(limit, Gap)), value)
+
+
+def inward(point: Point, speed: int) -> list[fmpq]:
+    """A direction in which every coordinate falls if it is positive, and rises if it is not."""
+    return [fmpq(-speed if enclose(value) > 0 else speed) for value in point]
 
 
 def limit_along(instance: Claim, ends: Sequence[Point], directions: Sequence[Point], same_index: bool) -> Scalar:

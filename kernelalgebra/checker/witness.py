@@ -13,7 +13,7 @@ from kernelalgebra.algebra.balls import PRECISIONS
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.precision import precision
 from kernelalgebra.algebra.scalars import Gap, Real, Scalar, enclose
-from kernelalgebra.checker.entries import LENIENT, Entries, constant, limit_along, requirements, unmet
+from kernelalgebra.checker.entries import LENIENT, Entries, constant, limit_along, requirements, unmet, written_value
 from kernelalgebra.checker.instance import instantiate, read_constant
 from kernelalgebra.checker.universal import fails_for_all_parameters
 from kernelalgebra.errors import CertificateError, FormulaError
@@ -203,7 +203,7 @@ def _asymmetric(instance: Claim, points: list[list[Real]], witness: Counterexamp
 
 
 def _undefined(instance: Claim, points: list[list[Real]], witness: Counterexample) -> dict[str, Any]:
-    value = Entries(instance, points)(0, len(points) - 1)
+    value = written_value(instance, points[0], points[-1], len(points) == 1)
     if value is Gap.NOT_REAL or value is Gap.POLE:
         return {"reason": value.value}
     if value is not Gap.UNRESOLVED:

@@ -8,19 +8,21 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import count, islice
+from typing import Any
 
 from kernelalgebra.algebra.budget import OutOfTime, checkpoint
 from kernelalgebra.checker.witness import Counterexample
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.tree import subterms
-from kernelalgebra.search.refutation.clusters import clusters, rings
+from kernelalgebra.search.refutation.clusters import clusters, smaller
 from kernelalgebra.search.refutation.points import size_of
-from kernelalgebra.search.refutation.small import examine, small_sets
+from kernelalgebra.search.refutation.small import first_look, small_sets
 from kernelalgebra.search.refutation.trial import Steps, Trial, constants_in
+from kernelalgebra.search.refutation.twins import twins
 from kernelalgebra.search.refutation.values import Chooser
 
 # In the estimated microseconds of `Trial.work`.
-_QUICK_WORK, _TOTAL_WORK = 14_000, 8_000_000
+_QUICK_WORK, _TOTAL_WORK = 14_000, 16_000_000
 _MAX_TRIALS = 120
 
 
@@ -33,10 +35,10 @@ def _floating(strategy: str, trial: Trial) -> Steps:
 # Each with the work after which it starts, the price of its work, and the highest dimension that suits it.
 _STRATEGIES: list[tuple[Callable[[Trial], Steps], float, float, float]] = [
     (small_sets, 0, 2, math.inf),
-    (clusters, 4_000, 2, 8),
-    (partial(_floating, "clouds"), 6_000, 1, math.inf),
+    (clusters, 4_000, 0.7, 8),
+    (partial(_floating, "clouds"), 6_000, 1, 24),
     (partial(_floating, "lattices"), 8_000, 0.5, math.inf),
-    (rings, 10_000, 1, 3),
+    (twins, 6_000, 1, 3),
 ]
 
 
@@ -65,8 +67,8 @@ def refute_quickly(claim: Claim) -> Counterexample | None:
             (trial for source in sources[: 1 if turn % 3 else None] for trial in islice(source, 1)) if left > 0 else ()
         ):
             size = min(int(math.sqrt(max(left, 0) / (5 * trial.cost))), 4 if turn else 7 if trial.dimension == 1 else 9)
-            if size and (found := examine(trial, trial.simple_points(size))):
-                return found
+            if size and (found := first_look(trial, size)):
+                return smaller(trial, found)
             left -= trial.work
     return None
 
@@ -75,6 +77,16 @@ def refute(claim: Claim) -> Counterexample | None:
     """Every strategy, cheap to costly. None when they are spent, or the caller's `time_limit` has passed."""
     with suppress(OutOfTime):
         return refute_quickly(claim) or _take_turns(claim)
+    return None
+
+
+def refute_on_points(claim: Claim, rows: Any) -> Counterexample | None:
+    """A few points near some of the (n, d) float `rows`, if the Gram matrix of those is at fault beyond rounding."""
+    from kernelalgebra.search.refutation.floating import on_rows
+
+    with suppress(OutOfTime):
+        tried = (on_rows(trial, rows) for trial in islice(_trials(claim, rows.shape[1]), 4))
+        return next(filter(None, tried), None)
     return None
 
 
@@ -106,7 +118,7 @@ def _take_turns(claim: Claim) -> Counterexample | None:
         before = trial.work
         for found in islice(task, 1):
             if found:
-                return found
+                return smaller(trial, found)
             spent += trial.work - before
             heapq.heappush(queue, (due + price * (trial.work - before), next(order), price, trial, task))
     return None

@@ -41,7 +41,7 @@ def _cloud(sampler: Sampler, rng: np.random.Generator, size: int) -> Array:
     dimension = sampler.trial.dimension
     free = sampler.trial.claim.domain.dimension is None
     axes = dimension if free or rng.random() < 0.6 else int(rng.integers(1, min(dimension, 6) + 1))
-    unit = sampler.reach if rng.random() < 0.7 else 1
+    unit = sampler.trial.reach if rng.random() < 0.7 else 1
     scale = unit * 2.0 ** (rng.integers(-8, 6) / 4 if rng.random() < 0.6 else rng.integers(-6, 7))
     stretch = 2.0 ** rng.integers(-3, 4, size=axes) if rng.random() < 0.25 else 1
     points = np.tile(sampler.anchors[int(len(sampler.anchors) * rng.random() ** 3)], (size, 1))

@@ -84,6 +84,9 @@ def indefinite_among(
 
         weights = elimination.whole_weights(direction, works) or []
     chosen = {points[places[place]]: weight for place, weight in zip(kept, weights, strict=False) if weight}
+    if accuracy is ROUGH and len(kept) <= 8 and max(map(abs, weights), default=0) > 1000:
+        # The defect is near the margin, which may have hidden a smaller set.
+        return indefinite_among(trial, [points[places[place]] for place in kept], FINE)
     return trial.witness("indefinite", list(chosen), list(chosen.values())) if chosen else None
 
 

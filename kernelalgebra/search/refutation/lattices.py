@@ -22,7 +22,7 @@ from kernelalgebra.search.refutation.shrinking import shrunk
 from kernelalgebra.search.refutation.trial import Steps, Trial
 
 Orbit = tuple[int, ...]  # its nonzero coordinates, falling
-_SIZES = (40, 130, 330, 700)
+_SIZES = (40, 130, 220, 380, 700)
 _MAX_VALUES = 1_500_000
 _FAMILIES: dict[str, Callable[[Orbit, int], bool]] = {
     "cubic": lambda orbit, _: True,
@@ -39,6 +39,7 @@ class Design(NamedTuple):
     points: Array
     starts: Array
     signs: Array
+    gap: float  # from the first point to its nearest neighbour
 
 
 def _orbits(square: int, axes: int, top: int) -> Iterator[Orbit]:
@@ -65,9 +66,8 @@ def _members(orbit: Orbit, axes: int) -> list[list[int]]:
 def _design(orbits: list[list[list[int]]], signed: bool = False) -> Design:
     points = np.array([row for orbit in orbits for row in orbit], float)
     starts = np.cumsum([0, *map(len, orbits[:-1])])
-    # Scaled, so that the nearest neighbours of an inner point are at distance 1.
-    gaps = np.linalg.norm(points[1:] - points[0], axis=1)
-    return Design(points / gaps.min(), starts, np.sign(points).prod(1) if signed else np.ones(len(points)))
+    gap = float(np.linalg.norm(points[1:] - points[0], axis=1).min())
+    return Design(points, starts, np.sign(points).prod(1) if signed else np.ones(len(points)), gap)
 
 
 @lru_cache(maxsize=256)
@@ -86,7 +86,10 @@ def _ball(family: str, axes: int, size: int) -> Design | None:
 
 
 def _designs(axes: int, size: int) -> Iterator[Design | None]:
-    if 1 < axes < size:
+    if axes > _SIZES[-1] / 2:
+        return
+    size = max(size, 2 * axes + 1)
+    if axes > 1:
         yield _design([[[1] * axes], (axes * np.eye(axes, dtype=int)).tolist(), [[0] * axes]])
     for family in list(_FAMILIES)[: 1 if axes == 1 else None]:
         yield _ball(family, axes, size)
@@ -100,9 +103,16 @@ def _folded(sampler: Sampler, design: Design, sets: Array) -> Array:
     return np.nan_to_num(folded * sizes * sizes.swapaxes(-1, -2), posinf=0, neginf=0).clip(-1e9, 1e9)
 
 
+def _on_sphere(trial: Trial) -> bool:
+    return any(block.kind == "sphere" for block in trial.domain.blocks)
+
+
 def _scan(sampler: Sampler, design: Design, scales: Array) -> tuple[Array, Array]:
     """The point set at each scale, and its least folded eigenvalue."""
-    sets = np.tile(sampler.anchors[0], (len(scales), len(design.points), 1))
+    # Round steps keep the exact points a lattice, whose few distances are quick to confirm.
+    scales = np.array([float(f"{scale / design.gap:.3g}") for scale in scales])
+    around = design.points.shape[1] == sampler.trial.dimension and _on_sphere(sampler.trial)
+    sets = np.tile(sampler.anchors[0] * (not around), (len(scales), len(design.points), 1))
     sets[..., -design.points.shape[1] :] += scales[:, None, None] * design.points
     sets = sampler.placed(sets)
     pieces = math.ceil(sets.size * len(design.starts) / _MAX_VALUES)
@@ -114,16 +124,16 @@ def _scan(sampler: Sampler, design: Design, scales: Array) -> tuple[Array, Array
 
 def lattices(trial: Trial) -> Steps:
     sampler, seen = Sampler(trial), set()
-    tied = any(block.kind == "sphere" for block in trial.domain.blocks)
-    most = trial.dimension - tied
-    fixed = trial.claim.domain.dimension is not None
-    counts = sorted({most, *(axes for axes in (2, 3, 5, 8, 64) if fixed and axes < most)}, reverse=True)
+    # On a sphere, a design lies in the tangent plane or, with one more axis, all round.
+    most = trial.dimension - _on_sphere(trial)
+    fewer = [axes for axes in (64, 8, 5, 3, 2) if trial.claim.domain.dimension and axes < most]
+    counts = list(dict.fromkeys([most, trial.dimension, *fewer]))
     for size, axes in product(_SIZES if len(sampler.anchors) else (), counts):
         for design in filter(None, _designs(axes, size)):
-            if (key := design.points.tobytes()) in seen or design.points.size > _MAX_VALUES / 10:
+            if (key := design.points.tobytes()) in seen or design.points.size > _MAX_VALUES / 6:
                 continue
             seen.add(key)
-            scales = sampler.reach * 2.0 ** np.arange(-4, 3, 1 / 6)
+            scales = trial.reach * 2.0 ** np.arange(-4, 3, 1 / 6) if axes <= most else np.ones(1)
             sets, least = _scan(sampler, design, scales)
             # A narrow dip may lie between two scales.
             dips = [i for i in range(1, len(least) - 1) if least[i] < min(least[i - 1], least[i + 1]) < np.inf]

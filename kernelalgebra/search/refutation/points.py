@@ -120,12 +120,24 @@ def simple_points(domain: Domain, count: int) -> list[Point]:
     return [sum((part[place] for part, place in zip(parts, choice, strict=True)), ()) for choice in choices]
 
 
+def middle(domain: Domain, start: Point) -> Point:
+    """The point with each bounded block moved well inside, so that a set has room on every side."""
+    found = list(start)
+    for block, first, stop in domain.spans():
+        low, high = ends(block)
+        if block.kind == "simplex":
+            found[first:stop] = [Fraction(1, block.least_size)] * block.least_size
+        elif block.kind == "interval" and math.isfinite(high - low) and low < high:
+            found[first:stop] = _snap(block, [(low + high) / 2], next(grains((high - low) / 20))) * block.least_size
+    return tuple(found)
+
+
 def snap(domain: Domain, point: Sequence[float], grain: Fraction) -> Point:
     """A point of the domain nearby, whose coordinates are multiples of `grain` as far as the domain allows."""
     return tuple(value for block, start, stop in domain.spans() for value in _snap(block, point[start:stop], grain))
 
 
-def _snap(block: Block, values: Sequence[float], grain: Fraction) -> Sequence[Coordinate]:
+def _snap(block: Block, values: Sequence[float], grain: Fraction) -> list[Coordinate]:
     def rounded(value: float, unit: Fraction = grain) -> Fraction:
         return round(value / float(unit)) * unit
 
@@ -140,11 +152,12 @@ def _snap(block: Block, values: Sequence[float], grain: Fraction) -> Sequence[Co
         square = sum(value * value for value in image)
         image = [2 * value / (1 + square) for value in image]
         image[axis] = (1 - square) / (1 + square) * Fraction(-1 if values[axis] < 0 else 1)
-        return image
+        return [*image]
     if block.kind == "simplex":
-        masses = [rounded(abs(value)) for value in values]
+        whole = sum(map(abs, values)) or 1
+        masses = [rounded(abs(value) / whole) for value in values]
         masses[masses.index(max(masses))] += 1 - sum(masses)
-        return masses
+        return [*masses]
     return [rounded(value, Fraction(max(1, round(grain))) if block.kind == "integers" else grain) for value in values]
 
 

@@ -29,17 +29,8 @@ class Sampler:
     @cached_property
     def anchors(self) -> Array:
         """Admitted points to start from, the plainest first."""
-        points = self.trial.simple_points(6) + (marked_points(self.trial)[:24] if self.trial.dimension <= 4 else [])
+        points = self.trial.centres + (marked_points(self.trial)[:24] if self.trial.dimension <= 4 else [])
         return np.array([list(map(size_of, point)) for point in points]).reshape(-1, self.trial.dimension)
-
-    @cached_property
-    def reach(self) -> float:
-        """The distance over which the correlation changes by a half, or 1 if it has no such distance."""
-        steps = 2.0 ** np.arange(-24, 24, 0.5)
-        pairs = np.tile(self.anchors[0], (len(steps), 2, 1))
-        pairs[:, 1, 0] += steps
-        moved = abs(balance(self.gram(self.placed(pairs)))[0][:, 0, 1] - 1) > 0.5
-        return float(steps[moved.argmax()]) if moved.any() and not moved[0] else 1.0
 
     def gram(self, points: Array, others: Array | None = None) -> Array:
         checkpoint()

@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.checker.witness import Counterexample
 from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.search.refutation.elimination import whole_weights
@@ -20,26 +21,50 @@ from kernelalgebra.search.refutation.trial import Trial
 _BY_HAND = 8
 
 
-def _least_pair(sampler: Sampler, matrix: Array) -> tuple[float, Array]:
+def _spectrum(sampler: Sampler, matrix: Array) -> tuple[Array, Array]:
+    checkpoint()
     sampler.trial.work += 30 + matrix.size * (0.1 + len(matrix) / 4000)
-    values, vectors = np.linalg.eigh(matrix)
-    return float(values[0]), vectors[:, 0]
+    return np.linalg.eigh(matrix)
 
 
 def _pruned(sampler: Sampler, points: Array) -> Array:
-    """Drop the points that carry least weight, many at a time at first."""
+    """Drop the points whose loss raises the least eigenvalue least, many at a time at first."""
     matrix, kept = balance(sampler.gram(points))[0], np.arange(len(points))
-    least, weights = _least_pair(sampler, matrix)
+    values, vectors = _spectrum(sampler, matrix)
     # Some of the defect is kept in hand, for the rounding of the points.
-    floor, batch = min(max(least / 20, -1e-3), -MARGIN), len(points) // 2
-    while batch > len(kept) // 40:
-        rest = kept[np.sort(np.argsort(abs(weights), kind="stable")[batch:])]
-        least, fewer = _least_pair(sampler, matrix[np.ix_(rest, rest)])
-        if least < floor:
-            kept, weights, batch = rest, fewer, min(batch, len(rest) // 2)
+    floor, batch = min(max(values[0] / 30, -1e-3), -MARGIN), len(points) // 2
+    while batch > len(kept) // 30:
+        losses = vectors[:, 0] ** 2 / (vectors[:, 1:] ** 2 @ (1 / (values[1:] - values[0] + MARGIN)) + MARGIN)
+        rest = kept[np.sort(np.argsort(losses, kind="stable")[batch:])]
+        smaller = matrix[np.ix_(rest, rest)]
+        if _dips_below(smaller, floor):
+            kept, batch = rest, min(batch, len(rest) // 2)
+            values, vectors = _spectrum(sampler, smaller)
         else:
             batch //= 2
     return np.asarray(points[kept])
+
+
+def _dips_below(matrix: Array, floor: float) -> bool:
+    try:
+        np.linalg.cholesky(matrix - floor * np.eye(len(matrix)))
+    except np.linalg.LinAlgError:
+        return True
+    return False
+
+
+def _looks_indefinite(sampler: Sampler, points: Array) -> bool:
+    return _dips_below(balance(sampler.gram(points))[0], -MARGIN)
+
+
+def _flattened(sampler: Sampler, points: Array) -> tuple[Sampler, Array]:
+    """In a lower dimension, without the coordinates in which the points hardly differ."""
+    widths = np.ptp(points, axis=0)
+    trial, flat = sampler.trial, points[:, widths > widths.max() / 20]
+    lower = Trial.of(trial.claim, trial.values, flat.shape[1]) if flat.shape[1] < trial.dimension else None
+    if lower and (other := Sampler(lower)).evaluator.admits(flat).all() and _looks_indefinite(other, flat):
+        return other, flat
+    return sampler, points
 
 
 def _floats(points: Sequence[Point]) -> Array:
@@ -51,11 +76,13 @@ def _rounded(sampler: Sampler, points: Array) -> list[Point]:
     trial = sampler.trial
     for grain in grains(float(abs(points).max()) or 1):
         near = np.round(points / float(grain)) * float(grain)
-        curved = any(block.kind == "sphere" for block in trial.domain.blocks)
-        if sampler.least(sampler.gram(sampler.placed(near) if curved else near)) < -MARGIN:
+        # Points that merge are a poor sign, and on a large set each look is costly.
+        if len(points) > 3 * _BY_HAND and len(np.unique(near, axis=0)) < len(points):
+            continue
+        if _looks_indefinite(sampler, sampler.placed(near)):
             trial.work += 10 * points.size
             exact = trial.admitted([snap(trial.domain, point, grain) for point in points.tolist()])
-            if exact and sampler.least(sampler.gram(_floats(exact))) < -MARGIN:
+            if exact and _looks_indefinite(sampler, _floats(exact)):
                 return exact
     return []
 
@@ -84,9 +111,9 @@ def _simplified(trial: Trial, points: list[Point]) -> list[Point]:
 
 
 def shrunk(sampler: Sampler, points: Array) -> Counterexample | None:
-    trial = sampler.trial
     points = points[np.sort(np.unique(points, axis=0, return_index=True)[1])]
-    exact = _rounded(sampler, _pruned(sampler, points))
+    sampler, points = _flattened(sampler, _pruned(sampler, points))
+    trial, exact = sampler.trial, _rounded(sampler, points)
     if len(exact) <= _BY_HAND and not (exact and is_indefinite(trial, exact, ROUGH)):
         return None
     if len(exact) <= 3 * _BY_HAND:
@@ -97,7 +124,7 @@ def shrunk(sampler: Sampler, points: Array) -> Counterexample | None:
         scaled = np.array(weights, float) / factors
         return bool(scaled @ matrix @ scaled < -MARGIN / 4 * (scaled @ scaled))
 
-    weights = whole_weights((_least_pair(sampler, matrix)[1] * factors).tolist(), works) or []
+    weights = whole_weights((_spectrum(sampler, matrix)[1][:, 0] * factors).tolist(), works) or []
     chosen = {point: weight for point, weight in zip(exact, weights, strict=False) if weight}
     return trial.witness("indefinite", list(chosen), list(chosen.values())) if chosen else None
 

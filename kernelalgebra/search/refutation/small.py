@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import islice, permutations
+from itertools import combinations_with_replacement, islice, permutations
 
 from kernelalgebra.algebra.precision import precision
-from kernelalgebra.algebra.scalars import Gap, Scalar, enclose
+from kernelalgebra.algebra.scalars import Gap, Scalar, enclose, fraction
+from kernelalgebra.checker.entries import inward
 from kernelalgebra.checker.witness import Counterexample
 from kernelalgebra.language.functions import sqrt
 from kernelalgebra.language.tree import PI, lift, subterms
 from kernelalgebra.search.refutation.exact import FINE, ROUGH, Accuracy, indefinite_among
 from kernelalgebra.search.refutation.points import Coordinate, Point, size_of
-from kernelalgebra.search.refutation.trial import Steps, Trial
+from kernelalgebra.search.refutation.trial import Steps, Trial, reals
 
 _PROVED = (Gap.NOT_REAL, Gap.POLE)
 
@@ -69,26 +70,33 @@ def marked_points(trial: Trial) -> list[Point]:
     return trial.admitted(found)
 
 
-def _without_limit(trial: Trial, points: Sequence[Point]) -> Steps:
+def _without_limit(trial: Trial, first: Point, last: Point) -> Counterexample | None:
     """0/0 that has no limit. x and y come in from the same side, so that a mere jump between sides is let off."""
-    with precision(ROUGH.bits):
-        lower = trial.lower_triangle(points)
-    singular = [(i, j) for i, row in enumerate(lower) for j, value in enumerate(row) if value is Gap.UNRESOLVED]
-    for i, j in singular[:4]:
-        inward = [tuple(Fraction(-1 if size_of(value) > 0 else 1) for value in points[place]) for place in (i, j)]
-        for u, v in (inward, [tuple(map(abs, direction)) for direction in inward]):
-            askew = tuple((3 + place % 3) * step for place, step in enumerate(v))
-            paths = [(u, tuple(2 * step for step in v)), (u, askew)]
-            trial.work += 1000 * trial.cost
-            yield trial.witness("undefined", list(dict.fromkeys((points[i], points[j]))), paths=paths)
+    for side in (1, -1):
+        with precision(ROUGH.bits):
+            u, v = (tuple(map(fraction, inward(reals(point), side))) for point in (first, last))
+        askew = tuple((3 + place % 3) * step for place, step in enumerate(v))
+        trial.work += 100 * trial.cost
+        paths = [(u, tuple(2 * step for step in v)), (u, askew)]
+        if found := trial.witness("undefined", list(dict.fromkeys((first, last))), paths=paths):
+            return found
+    return None
+
+
+def first_look(trial: Trial, count: int) -> Counterexample | None:
+    """A lone 0/0, as at the origin, is kept out of the matrix, and is asked instead whether it has a limit."""
+    points = trial.simple_points(count)
+    regular = [point for point in points if not trial.is_singular(point, point)]
+    lone = [point for point in points if point not in regular] if regular else []
+    return examine(trial, regular or points) or (_without_limit(trial, lone[0], lone[0]) if lone else None)
 
 
 def small_sets(trial: Trial) -> Steps:
-    simple = trial.simple_points(8 if trial.dimension == 1 else 10)
-    yield examine(trial, simple)
-    yield examine(trial, trial.simple_points(20), FINE)
-    if trial.dimension <= 4:
-        yield from _without_limit(trial, simple)
-    marked = marked_points(trial)
+    yield first_look(trial, 8 if trial.dimension == 1 else 10)
+    simple, marked = trial.simple_points(20), marked_points(trial)
+    yield examine(trial, simple, FINE)
     for start in range(0, len(marked), 8):
         yield examine(trial, list(dict.fromkeys(simple[:3] + marked[start : start + 8])))
+    pairs = [*combinations_with_replacement(simple[:8], 2), *zip(marked, marked, strict=True)]
+    for pair in islice((pair for pair in pairs if trial.is_singular(*pair)), 6):
+        yield _without_limit(trial, *pair)

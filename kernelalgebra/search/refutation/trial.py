@@ -8,18 +8,31 @@ from functools import cached_property
 
 from kernelalgebra.algebra.balls import PRECISIONS
 from kernelalgebra.algebra.precision import precision
-from kernelalgebra.algebra.scalars import Gap, Real, Scalar, rational
-from kernelalgebra.checker.entries import Entries, constant, requirements, unmet
+from kernelalgebra.algebra.scalars import Gap, Real, Scalar, enclose, rational
+from kernelalgebra.checker.entries import Entries, constant, requirements, unmet, written_value
 from kernelalgebra.checker.instance import CONSTANTS, instantiate
 from kernelalgebra.checker.witness import Counterexample, confirm
 from kernelalgebra.errors import CertificateError, FormulaError
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.tree import INF, Expr, subterms
-from kernelalgebra.search.refutation.points import Coordinate, Point, coordinate, simple_points, size_of
+from kernelalgebra.search.refutation.points import (
+    Coordinate,
+    Point,
+    coordinate,
+    ends,
+    grains,
+    middle,
+    simple_points,
+    size_of,
+    snap,
+)
+from kernelalgebra.search.refutation.rounding import hinges_on_rounding
 from kernelalgebra.search.refutation.values import Values
 
 # A strategy yields after each step, so that the others get their turn.
 Steps = Iterator[Counterexample | None]
+_WORK_FOR_A_LIMIT = 60
+_MAX_INSPECTED = 30
 
 
 def constants_in(claim: Claim) -> list[Coordinate]:
@@ -45,6 +58,7 @@ class Trial:
         self._requirements = requirements(self.instance)
         terms = list(subterms(self.instance.formula))
         self.work = 100.0 + 20 * len(terms)
+        self._may_be_singular = any(term.points and term.op in ("div", "log", "pow", "besselk") for term in terms)
         moving = [term for term in terms if len(term.points) == 2]
         slow = sum(term.op.startswith(("bessel", "gamma", "beta", "erf")) for term in moving)
         # In operations on numbers; those on a vector count for less each.
@@ -77,9 +91,53 @@ class Trial:
         confined = any(condition.points for condition in self.instance.assumptions.conditions)
         return self.admitted(simple_points(self.domain, 6 * count if confined else count))[:count]
 
+    @cached_property
+    def centres(self) -> list[Point]:
+        """Admitted points to build sets around, the roomiest first."""
+        simple = self.simple_points(6)
+        return self.admitted([middle(self.domain, point) for point in simple[:1]] + simple)
+
+    @cached_property
+    def reach(self) -> float:
+        """About the distance over which the correlation changes by a half; failing that, 1 or the domain's width."""
+        low, high = ends(self.domain.blocks[0])
+        usual = min(1, high - low) or 1
+        first = self._moves_within(usual)
+        for power in range(1, 30):
+            distance = usual * 2.0 ** (-power if first else power)
+            moved = self._moves_within(distance) if distance <= high - low else None
+            if first is None or moved is None:
+                break
+            if moved != first:
+                return distance
+        return usual
+
+    def _moves_within(self, distance: float) -> bool | None:
+        centre = list(map(size_of, self.centres[0]))
+        # Not a round share of the distance, which might be a period.
+        other = snap(self.domain, [centre[0] + 0.71 * distance, *centre[1:]], next(grains(distance / 1000)))
+        if not self.admits(other):
+            return None
+        with precision(PRECISIONS[0]):
+            rows = self.lower_triangle([self.centres[0], other])
+            values = [enclose(value) for row in rows for value in row if not isinstance(value, Gap)]
+            if len(values) < 3 or not values[0] * values[2] > 0:
+                return None
+            return bool(abs(values[1] / (values[0] * values[2]).sqrt() - 1) > 0.5)
+
+    def is_singular(self, x: Point, y: Point) -> bool:
+        """Whether the formula as written is 0/0 or the like there."""
+        if not self._may_be_singular:
+            return False
+        self.work += 6 * self.cost
+        with precision(PRECISIONS[0]):
+            return written_value(self.instance, reals(x), reals(y), x == y) is Gap.UNRESOLVED
+
     def entries(self, points: Sequence[Point]) -> Entries:
         """Call it and use it inside `precision`."""
         self.work += len(points) * 6 * self.cost
+        if any(self.is_singular(point, point) for point in points[-1:]):
+            self.work += min(len(points), 12) * _WORK_FOR_A_LIMIT * self.cost
         return Entries(self.instance, list(map(reals, points)))
 
     def lower_triangle(self, points: Sequence[Point]) -> list[list[Scalar]]:
@@ -91,6 +149,9 @@ class Trial:
         self, kind: str, points: Sequence[Point], weights: Sequence[int] = (), paths: Sequence[Sequence[Point]] = ()
     ) -> Counterexample | None:
         """The counterexample, if the checker confirms it."""
+        with precision(PRECISIONS[1]):
+            if kind != "undefined" and hinges_on_rounding(self.instance, list(map(reals, points[:_MAX_INSPECTED]))):
+                return None
         found = Counterexample(
             kind,
             {symbol: str(value) for symbol, value in self.values.items()},

@@ -23,9 +23,10 @@ Values = dict[str, Expr]
 _NUMBERS = "1, 2, -1, 1/2, 3, -1/2, 3/2, 4, -2, 1/4, 0, 5/2, 10, 1/10, 3/4, -3, 5, -1/10, -10, 100, 1/100, 1/1000, 1000"
 _FORMULAS = {
     "kernel": "1; dot(x,y); 2; 0; delta(x,y); exp(-norm(x-y)^2); 1 + dot(x,y); dot(x,y)^2; 4*dot(x,y); 1/2; "
-    "dot(x,y)/4; delta(x,y)/2; exp(dot(x,y)); dot(cos(x),cos(y)) + dot(sin(x),sin(y)); 1 + delta(x,y)",
+    "1/4*dot(x,y); 1/2*delta(x,y); exp(dot(x,y)); dot(cos(x),cos(y)) + dot(sin(x),sin(y)); 1 + delta(x,y)",
     "series": "x; 1; x^2; 1 + x; 2*x; exp(x); 0; x^3; 2",
-    "function": "sum(x); 1; 1 + dot(x,x); -1; exp(sum(x)); 2; -sum(x); sum(x)^3; 2 + sin(sum(x)); 0; exp(3*sum(x)); 1/2",
+    "function": "sum(x); 1; 1 + dot(x,x); -1; exp(sum(x)); 2; -sum(x); sum(x)^3; 2 + sin(sum(x)); 0; exp(3*sum(x)); "
+    "1/2; tanh(sum(x)); 1/2 + 1/4*tanh(sum(x))",
 }
 _MAX_MATRIX = 256
 _MAX_STEPS = 3000
