@@ -14,7 +14,7 @@ import kernelalgebra as ka
 REPEATS = 7
 
 
-def mauna_loa():
+def mauna_loa(uneven=0.0):
     """The kernel of scikit-learn's CO₂ example, on a made-up monthly series of that length and shape."""
     kernel = (
         50.0**2 * RBF(50.0)
@@ -23,8 +23,8 @@ def mauna_loa():
         + 0.1**2 * RBF(0.1)
         + WhiteKernel(0.1**2, (1e-5, 1e5))
     )
-    years = np.arange(521) / 12
     random = np.random.default_rng(0)
+    years = (np.arange(521) + uneven * random.random(521)) / 12
     wander = (0.4 * RationalQuadratic(1.2, 0.8) + 0.03 * RBF(0.13) + WhiteKernel(0.04))(years[:, None])
     seasons = (2.7 + 0.01 * years) * np.sin(2 * np.pi * years) + 0.7 * np.cos(4 * np.pi * years)
     level = 0.8 * years + 0.012 * years**2 + seasons + np.linalg.cholesky(wander) @ random.normal(size=len(years))
@@ -62,8 +62,9 @@ def main():
     print("| fit, s: theirs / our first / our second | × | log likelihood: theirs / ours |")
     print("|---|---|---|---|---|---|---|")
     for label, threads, workload in [
-        ("Mauna Loa, n=521", 1, mauna_loa()),
-        ("Mauna Loa, n=521", 2, mauna_loa()),
+        ("Mauna Loa, monthly, n=521", 1, mauna_loa()),
+        ("Mauna Loa, uneven times, n=521", 1, mauna_loa(uneven=0.9)),
+        ("Mauna Loa, monthly, n=521", 2, mauna_loa()),
         ("Matérn 5/2 with 8 lengthscales, n=800", 1, regression(1.0 * Matern([1] * 8, nu=2.5) + WhiteKernel(), 800, 8)),
         ("Gaussian, d=3, n=1000", 1, regression(1.0 * RBF() + WhiteKernel(), 1000, 3)),
         ("Gaussian, d=3, n=50", 1, regression(1.0 * RBF() + WhiteKernel(), 50, 3)),

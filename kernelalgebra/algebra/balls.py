@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from flint import fmpq
 
+from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.algebra.scalars import NO, Gap
 from kernelalgebra.language.tree import INF, Expr
 
@@ -100,6 +101,7 @@ class Evaluation:
             return self.calculate(op, values)
         if op == "add" and len(values) == 2 and _rational_vectors(values):  # x - y, where large witnesses spend most
             return tuple(map(operator.add, *values))
+        checkpoint()
         return tuple(self.calculate(op, parts) for parts in _aligned(values))
 
     def _dot(self, left: Value, right: Value) -> Value:

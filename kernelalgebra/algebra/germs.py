@@ -11,6 +11,7 @@ from typing import Any
 from flint import fmpq
 
 from kernelalgebra.algebra.balls import Evaluation
+from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.algebra.derivative import derivative
 from kernelalgebra.algebra.scalars import NO, SIGNS, YES, Arithmetic, Gap, Real, Scalar, tree_of
 from kernelalgebra.language.functions import FUNCTIONS
@@ -87,7 +88,7 @@ class GermArithmetic:
         return self.numbers.leaf(term)
 
     def truth(self, value: Germ | Scalar) -> bool | Gap:
-        return self.numbers.truth(self.calculate("!=", (value, NO)))  # type: ignore[arg-type]
+        return self.numbers.truth(self.calculate("!=", (value, NO)))
 
     def calculate(self, op: str, args: Sequence[Any]) -> Germ | Scalar:
         try:
@@ -134,6 +135,7 @@ class GermArithmetic:
         return self._number(op, *map(self._fixed, args))
 
     def _germ(self, terms: Iterable[tuple[fmpq, Real]], errors: Iterable[fmpq | None]) -> Germ:
+        checkpoint()
         error = min((bound for bound in errors if bound is not None), default=None)
         merged: dict[fmpq, Real] = {}
         for power, coefficient in terms:

@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
+from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.language.functions import FUNCTIONS
 from kernelalgebra.language.tree import Expr, node, number
 
 # Longer fractions become balls, so that no formula can fill the memory.
 MAX_BITS = 20_000
+_MAX_OPERANDS = 64  # in one sum or product, before its length is looked at
 NO, YES = fmpq(0), fmpq(1)
 SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 _RING: dict[str, Callable[..., Any]] = {"add": operator.add, "mul": operator.mul}
@@ -47,8 +49,8 @@ class Ball:
         return node(self.op, *map(tree_of, self.args)) if self.args else node("name", value=self.op)
 
 
-Real = fmpq | Ball
-Scalar = Real | Gap
+Real: TypeAlias = fmpq | Ball
+Scalar: TypeAlias = Real | Gap
 
 
 class _Failure(Exception):
@@ -100,7 +102,7 @@ class Arithmetic:
     encloses the value if there is one. That is enough to refute a kernel, which is invalid if there is none.
     """
 
-    exactly: Callable[[Expr], Fraction | None] = lambda _: None
+    exactly: Callable[[Expr], Fraction | int | None] = lambda _: None
     presume_real: bool = False
 
     def leaf(self, term: Expr) -> Scalar:
@@ -121,6 +123,9 @@ class Arithmetic:
             return Gap.IMPRECISE
 
     def calculate(self, op: str, args: Sequence[Any]) -> Scalar:
+        if len(args) > _MAX_OPERANDS and op in _RING:
+            checkpoint()
+            args = [self.calculate(op, half) for half in (args[: len(args) // 2], args[len(args) // 2 :])]
         kinds = set(map(type, args))
         if Gap in kinds:
             return _spread(op, args)

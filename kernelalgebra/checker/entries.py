@@ -26,7 +26,7 @@ _FEW_NUMBERS, _MAX_REPEATS = 40, 20_000
 
 
 @lru_cache(maxsize=4096)
-def _exactly(constant: Expr) -> Fraction | None:
+def _exactly(constant: Expr) -> Fraction | int | None:
     try:
         return Context.of(Claim(ZERO, REALS, Assumptions())).form(constant).rational
     except Undecided:

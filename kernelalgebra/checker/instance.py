@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from flint import fmpq_mat
 
+from kernelalgebra.algebra.budget import written_size
 from kernelalgebra.algebra.scalars import rational
 from kernelalgebra.errors import CertificateError
 from kernelalgebra.language import limits
@@ -21,6 +22,7 @@ from kernelalgebra.language.tree import (
     Expr,
     X,
     Y,
+    all_of,
     contains,
     node,
     number,
@@ -34,6 +36,7 @@ CONSTANTS = frozenset({"pi", "e"})
 # Real and finite at all real arguments.
 _TOTAL = {*COMPARISONS, "number", "name", "add", "mul", "neg", "list", "index", "slice", "sum", "prod", "dot"}
 _TOTAL |= {"exp", "abs", "sin", "cos", "tanh", "min", "max", "where"}
+_ON_ARRAYS = ("list", "index", "slice", "entry", "matmul", "sqrtm")
 _GAUSSIAN = node("exp", -(norm(X - Y) ** 2))
 
 
@@ -49,6 +52,9 @@ def instantiate(claim: Claim, values: Mapping[str, Expr], dimension: int) -> Cla
     for symbol, value in values.items():
         _require_kind(symbol, declared[symbol].kind if symbol in declared else "number", value)
     sizes: dict[int | str | None, Length | None] = {"d": fixed(dimension), "dim": fixed(dimension)}
+    for size in {found.size for found in claim.assumptions.declarations if isinstance(found.size, str)} - set(sizes):
+        if size in values:
+            sizes[size] = fixed(_count(size, values[size]))
 
     def sized(declaration: Declaration, value: Expr) -> Expr:
         size = "dim" if declaration.kind == "vector" and declaration.size is None else declaration.size
@@ -73,7 +79,17 @@ def instantiate(claim: Claim, values: Mapping[str, Expr], dimension: int) -> Cla
         return term
 
     conditions = tuple(transform(condition, fill) for condition in claim.assumptions.conditions)
-    return Claim(transform(claim.formula, fill), domain, Assumptions(conditions))
+    formula = transform(claim.formula, fill)
+    # Nested functions can double the text at each level.
+    if written_size(all_of([formula, *conditions])) > 5 * limits.MAX_CHARACTERS:
+        raise CertificateError("the claim is too long once the values are put in")
+    return Claim(formula, domain, Assumptions(conditions))
+
+
+def _count(symbol: str, value: Expr) -> int:
+    if value.op != "number" or value.value.denominator != 1 or value.value < 1:
+        raise CertificateError(f"{symbol} is a length, so it must be a positive whole number")
+    return int(value.value)
 
 
 def read_constant(text: str) -> Expr:
@@ -98,7 +114,7 @@ def _require_kind(symbol: str, kind: str, value: Expr) -> None:
 
 def _is_constant(value: Expr) -> bool:
     """That it is real and finite is checked where it is evaluated."""
-    return value.names <= CONSTANTS and not contains(value, "list", "entry", "matmul", "sqrtm")
+    return value.names <= CONSTANTS and not contains(value, *_ON_ARRAYS)
 
 
 def _is_vector(value: Expr) -> bool:

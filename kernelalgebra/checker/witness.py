@@ -94,7 +94,7 @@ def confirm(claim: Claim, counterexample: Counterexample) -> Confirmed:
                     return Confirmed(claim, witness, **_CHECKS[witness.kind](instance, points, witness))
             except _NotShown as failure:
                 complaint = str(failure)
-    except (FormulaError, Undecided) as error:
+    except (FormulaError, Undecided, RecursionError) as error:
         complaint = f"the counterexample cannot be checked: {error}"
     raise CertificateError(complaint)
 
@@ -143,7 +143,7 @@ def _admitted(instance: Claim, numbers: list[Expr], witness: Counterexample) -> 
     points, conditions = list(map(_numbers, witness.points)), requirements(instance)
     for place, point in enumerate(points):
         if (condition := unmet(conditions, point)) is not None:
-            raise _NotShown(f"point {place + 1} and the parameters are not shown to meet {condition}")
+            raise _NotShown(f"point {place + 1} and the parameters are not shown to meet {str(condition)[:200]}")
     return points
 
 
@@ -170,7 +170,7 @@ def _indefinite(instance: Claim, points: list[list[Real]], witness: Counterexamp
         # Half of the matrix is enough: if the other half differs, the kernel is invalid for that reason.
         balls = list(map(enclose, weights))
         above = sum(balls[i] * sum(balls[j] * enclose(entry(i, j)) for j in places[i + 1 :]) for i in places)
-        ball = 2 * above + sum(balls[i] * balls[i] * enclose(entry(i, i)) for i in places)
+        ball: arb = 2 * above + sum(balls[i] * balls[i] * enclose(entry(i, i)) for i in places)
         _require_negative(ball)
         return {"total": ball.mid().str(_SHOWN_DIGITS, radius=False)}
     gram = [[entry(i, j) for j in places] for i in places]

@@ -61,6 +61,8 @@ class Callout:
 
 @dataclass(frozen=True)
 class Fields:
+    """Labelled rows. Mathematics in the first is set large."""
+
     rows: Sequence[tuple[str, Text]]
 
 

@@ -31,10 +31,10 @@ def latex(expr: Expr, vectors: Collection[str] = ()) -> str:
     return typeset(expr, vectors).tex
 
 
-def typeset(expr: Expr, vectors: Collection[str] = ()) -> Box:
-    return _Printer(POINTS | set(vectors), [letter for letter in "ijlmnab" if letter not in expr.names])(
-        as_written(expr)
-    )
+def typeset(expr: Expr, vectors: Collection[str] = (), small: bool = False) -> Box:
+    """A `small` formula, for running text, has no built-up fractions."""
+    indices = [letter for letter in "ijlmnab" if letter not in expr.names]
+    return _Printer(POINTS | set(vectors), indices, small=small)(as_written(expr))
 
 
 def symbol(text: str) -> Box:
@@ -72,7 +72,7 @@ def _is_condition(expr: Expr) -> bool:
 
 class _Printer:
     def __init__(self, vectors: frozenset[str], spare: list[str], index: str = "", small: bool = False) -> None:
-        """`index` runs over the coordinates of the enclosing sum. A `small` formula has no built-up fractions."""
+        """`index` runs over the coordinates of the enclosing sum."""
         self.vectors, self.spare, self.index, self.small = vectors, spare, index, small
 
     def __call__(self, expr: Expr, at_least: int = OR) -> Box:

@@ -8,8 +8,8 @@ from kernelalgebra.algebra.budget import OutOfTime, Undecided, time_limit
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.singularities import with_limits
 from kernelalgebra.checker.findings import Findings
-from kernelalgebra.explain.derivation import call
 from kernelalgebra.explain.document import Equation, Fields, Inline, Text, enumerated
+from kernelalgebra.explain.equalities import call, tidied
 from kernelalgebra.explain.names import Names
 from kernelalgebra.language.assumptions import Declaration
 from kernelalgebra.language.claim import Claim
@@ -75,7 +75,7 @@ def _limits(findings: Findings, claim: Claim) -> list[Text]:
         context = findings.proofs[0].steps[-1].context if findings.proofs else Context.of(claim)
         found = (term.args for term in subterms(with_limits(claim.formula, context)) if term.op == "limit")
         return [
-            ["where ", Equation(zero, ZERO), ", ", as_written(part), " takes its limit, ", value]
+            ["where ", Equation(zero, ZERO), ", ", as_written(part), " takes its limit, ", tidied(value, context)]
             for zero, value, part in found
         ]
     return []

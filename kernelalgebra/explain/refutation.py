@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from kernelalgebra.checker.witness import Confirmed
-from kernelalgebra.explain.derivation import call
 from kernelalgebra.explain.document import Block, Equation, Inline, Math, Matrix, Paragraph, Symbols, Table, enumerated
+from kernelalgebra.explain.equalities import call
 from kernelalgebra.explain.latex import latex
 from kernelalgebra.explain.names import Names
 from kernelalgebra.language.parser import parse

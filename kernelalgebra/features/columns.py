@@ -9,7 +9,7 @@ import numpy as np
 
 from kernelalgebra.features import nodes
 from kernelalgebra.features.finite import Finite
-from kernelalgebra.features.monomials import require_room
+from kernelalgebra.features.monomials import require_finite, require_room
 from kernelalgebra.features.nodes import Node
 from kernelalgebra.features.sampling import Drawer
 from kernelalgebra.features.setting import Setting
@@ -86,13 +86,14 @@ class _Block:
         for start in range(0, len(points), step):
             rows = slice(start, start + step)
             amplitude = self.draw.amplitude(points[rows]) * self.scale
-            real, imaginary = (amplitude.real, amplitude.imag) if features is None else self._waves(features[rows])
-            if features is not None and np.iscomplexobj(amplitude):
-                value = amplitude * (real + 1j * imaginary)
-                real, imaginary = value.real, value.imag
-            self._write(
-                out[rows], real, imaginary, 1.0 if features is None or np.iscomplexobj(amplitude) else amplitude
-            )
+            require_finite(amplitude, start)
+            if features is not None and not np.iscomplexobj(amplitude):
+                self._write(out[rows], *self._waves(features[rows]), amplitude)
+                continue
+            if features is not None:
+                cos, sin = self._waves(features[rows])
+                amplitude = amplitude * (cos + 1j * sin)
+            self._write(out[rows], amplitude.real, amplitude.imag, 1.0)
 
     def _waves(self, features: Array) -> tuple[Array, Array]:
         """Whole turns are dropped in double precision. Single precision is then good to 2e-7, and much faster."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from kernelalgebra.checker.findings import Findings
 from kernelalgebra.errors import DataError
-from kernelalgebra.features import nodes, truncation
+from kernelalgebra.features import nodes, rendering, truncation
 from kernelalgebra.features.columns import Columns
 from kernelalgebra.features.errors import FeatureError
 from kernelalgebra.features.finite import MAX_FEATURES, Finite
@@ -28,7 +28,7 @@ from kernelalgebra.kernels.values import exactly
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.tree import DIM, Expr, name
 from kernelalgebra.numeric import inputs
-from kernelalgebra.numeric.arrays import Array, all_finite
+from kernelalgebra.numeric.arrays import Array
 
 _OFFER = "nystrom(X) gives features on your data"
 
@@ -85,13 +85,7 @@ class _OnData:
                 inputs.checked_values(self.proved, self._values, dimension)
                 self._built[dimension] = self._build(self._setting(dimension))
             inputs.require_admitted(self.claim, self._conditions, points, self._values, "X", 0)
-            features = self._built[dimension](inputs.on_domain(self.claim.domain, points))
-            if not all_finite(features.ravel("K")):
-                row = int(np.argmin(np.isfinite(features).all(1)))
-                raise DataError(
-                    f"the features of X, row {row}, overflow or are undefined: rescale the data, or {_OFFER}"
-                )
-        return features
+            return self._built[dimension](inputs.on_domain(self.claim.domain, points))
 
     @cached_property
     def _conditions(self) -> list[Expr]:
@@ -141,6 +135,12 @@ class _Stated(_OnData):
         from kernelalgebra.features.symbolic import closed_form
 
         return closed_form(self._setting(), tree)
+
+    def __str__(self) -> str:
+        return rendering.text(self.symbolic())
+
+    def _repr_latex_(self) -> str:
+        return f"$\\displaystyle {rendering.latex(self.symbolic())}$"
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.claim.formula} on {self.claim.domain}, dimension {self.dimension}>"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kernelalgebra.errors import DataError
 from kernelalgebra.features.errors import FeatureError
 from kernelalgebra.features.expansion import Monomial, Weights
 from kernelalgebra.features.setting import Setting
@@ -55,6 +56,8 @@ class Monomials:
                 variable = monomial[0] if monomial[1:] else None
             self._add(_Run(*places[monomial], *source, variable, len(monomial)))
         self.ratios = list(map(np.sqrt, self.ratios))
+        self.size = np.max([each.max(initial=1) for each in self.ratios]) * np.max([*weights.values(), 1])
+        self.degree = max(map(len, weights), default=1)
 
     def _add(self, run: _Run) -> None:
         last = self.runs[-1] if self.runs else None
@@ -90,7 +93,16 @@ class Monomials:
                 block = np.multiply(source[rows], ratios[rows], out=target[rows])
                 if run.variable is not None:
                     block *= values[run.variable]
+        # The largest variable usually shows that nothing overflowed, which saves a pass over the result.
+        if not self.size * max(values.max(initial=1), -values.min(initial=0)) ** self.degree < 1e300:
+            require_finite(stores[_OUTPUT].T)
         return stores[_OUTPUT].T
+
+
+def require_finite(features: Array, offset: int = 0) -> None:
+    if not (finite := np.isfinite(features)).all():
+        row = offset + int(np.argmin(finite.all(1)))
+        raise DataError(f"the features of X, row {row}, overflow or are undefined: rescale the data, or use nystrom(X)")
 
 
 def require_room(rows: int, columns: int) -> None:

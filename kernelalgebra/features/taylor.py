@@ -66,6 +66,8 @@ def _series(setting: Setting, term: Expr, args: list[Any]) -> Any:
             return (args[0].log() * args[1]).exp()
         case "sinh" | "cosh":
             return (args[0].exp() + (-args[0]).exp() * (1 if term.op == "cosh" else -1)) / 2
+        case "tanh":
+            return 1 - 2 / ((2 * args[0]).exp() + 1)
         case "besseli":
             n, half = abs(setting.whole_number(term.args[0])), args[1] / 2
             part = found = math.prod([half] * n, start=arb_series([1])) / math.factorial(n)

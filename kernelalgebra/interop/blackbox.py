@@ -39,7 +39,7 @@ class BlackBox:
 
     def call(self, X: Array, Y: Array | None = None) -> Array:
         """The Gram matrix, in the function's own type. It gets copies, since it may write into its arguments."""
-        left = X.astype(self.argument_type)
+        left: Array = X.astype(self.argument_type)
         right = left if Y is None else Y.astype(self.argument_type)
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
             if self.layout in (Layout.MATRICES, Layout.LISTS):
@@ -62,19 +62,6 @@ class BlackBox:
                 return np.full((1, 1), np.nan)
             return np.block([[self.gram(x[None], y[None]) for y in others] for x in X])
         return np.where(matrix.imag == 0, matrix.real, np.nan).astype(float)
-
-
-class Untraceable(FormulaError):
-    """No formula is sure to match, so the kernel can be hunted numerically but not judged."""
-
-    def __init__(self, box: BlackBox, domain: Domain, subject: str, reason: str) -> None:
-        super().__init__(f"{subject} cannot be read as a formula: {reason}")
-        self.box, self.domain, self.subject, self.reason = box, domain, subject, reason
-        self.function = box.function
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """The function may not survive a trip between processes, but the message must."""
-        return FormulaError, self.args
 
 
 def _numbers(value: Any, shape: tuple[int, ...]) -> Array:

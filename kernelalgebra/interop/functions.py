@@ -15,12 +15,13 @@ from kernelalgebra.algebra.balls import PRECISIONS, Evaluation, vector
 from kernelalgebra.algebra.precision import precision
 from kernelalgebra.algebra.scalars import Arithmetic, Gap, rational
 from kernelalgebra.errors import FormulaError
-from kernelalgebra.interop.blackbox import BlackBox, Layout, Untraceable, probe
+from kernelalgebra.interop.blackbox import BlackBox, Layout, probe
 from kernelalgebra.interop.confirming import Mismatch, confirm, dimensions_to_try, show_point
 from kernelalgebra.interop.samples import sample
 from kernelalgebra.interop.tracing.arrays import COORDINATE, ROW, Traced, lift
 from kernelalgebra.interop.tracing.paths import Refusal, over_all_paths, refuse
 from kernelalgebra.interop.tracing.rebinding import rebound
+from kernelalgebra.interop.untraceable import Untraceable
 from kernelalgebra.kernels.kernel import Kernel
 from kernelalgebra.language import limits
 from kernelalgebra.language.assumptions import Assumptions

@@ -139,13 +139,14 @@ class _Reader(Hyperparameters):
         j: Any = (width // 2 if width else node("floor", DIM * len(inputs.parts) / 2)) + (q + 1)
         # Some versions compute j + 4j + 3 where the documentation has j² + 4j + 3, so ask this one.
         square = j**2 if kernels.piecewise_polynomial_kernel._get_cov(1.0, 3, 2) == 14 else j
-        polynomial = [
+        polynomial: Expr = [
             number(1),
             1 + (j + 1) * r,
             1 + (j + 2) * r + (square + 4 * j + 3) * r**2 / 3,
             1 + (j + 3) * r + (6 * j**2 + 36 * j + 45) * r**2 / 15 + (j**3 + 9 * j**2 + 23 * j + 15) * r**3 / 15,
         ][q]
-        return maximum(0, 1 - r) ** (j + q) * polynomial if q else maximum(0, 1 - r) ** j
+        support = node("pow", maximum(0, 1 - r), j + q if q else j)
+        return support * polynomial if q else support
 
     def spectral_mixture(self, kernel: Any, inputs: _Inputs) -> Expr:
         t, terms = inputs.x - swap(inputs.x), []
@@ -165,7 +166,7 @@ class _Reader(Hyperparameters):
             "matmul", constants(frequencies.detach().numpy()), inputs.x / self.parameter(kernel, "lengthscale")
         )
         phase = phase if turn is None else turn * phase
-        return add(*(dot(wave(phase), wave(swap(phase))) for wave in (cos, sin))) / count
+        return add(*(dot(wave(phase), wave(swap(phase))) for wave in (cos, sin))) / int(count)
 
     def random_features(self, kernel: Any, inputs: _Inputs) -> Expr:
         if not hasattr(kernel, "randn_weights"):
@@ -320,16 +321,26 @@ def import_gpytorch(source: Any, domain: Domain | None) -> Kernel:
         if inputs and len(inputs) == 1 and domain is None:
             reader.dimension = inputs[0].shape[-1]
             reader.notes.append(f"the model has {reader.dimension} column(s) of data, and is judged in that dimension")
-        source = source.covar_module
-    # A copy, so that the user's kernel keeps its precision, its device and its caches.
-    kernel = copy.deepcopy(source).cpu().double()
-
-    def gram(left: Array, right: Array) -> Any:
-        with torch.no_grad(), gpytorch.settings.fast_computations(False, False, False):
-            return kernel(torch.from_numpy(left), torch.from_numpy(right)).to_dense().numpy()
-
+    gram = gram_function(source, "float64")
     try:
-        formula = reader.read(kernel, _Inputs())
+        formula = reader.read(_copy(source, "float64"), _Inputs())
     except UnknownClass as error:
         raise reader.untraceable(gram, error) from None
     return reader.confirmed(formula, gram)
+
+
+def _copy(source: Any, precision: str) -> Any:
+    """So that the user's kernel keeps its precision, its device and its caches."""
+    kernel = source if isinstance(source, kernels.Kernel) else source.covar_module
+    return copy.deepcopy(kernel).to("cpu", getattr(torch, precision))
+
+
+def gram_function(source: Any, precision: str) -> Callable[[Array, Array], Array]:
+    """The library's own Gram matrix, on NumPy arrays of that precision."""
+    kernel = _copy(source, precision)
+
+    def gram(left: Array, right: Array) -> Array:
+        with torch.no_grad(), gpytorch.settings.fast_computations(False, False, False):
+            return np.asarray(kernel(torch.tensor(left), torch.tensor(right)).to_dense())
+
+    return gram

@@ -8,13 +8,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf
 
-from kernelalgebra.interop.blackbox import BlackBox, Untraceable
+from kernelalgebra.interop.blackbox import BlackBox
 from kernelalgebra.interop.confirming import show_point
 from kernelalgebra.interop.samples import sample
 from kernelalgebra.language.domains import Domain
 from kernelalgebra.numeric.arrays import Array
 
+_SECONDS = 3
 _SIZES = (6, 16, 40)
 _SCALES = (1, 3, 0.3, 10, 0.1, 0.01, 100)
 _EXTRA_DIMENSIONS = (0, 1, 2, 4, 9)
@@ -30,15 +32,15 @@ class _Finding:
     lines: tuple[str, ...]
 
 
-def hunt_numerically(error: Untraceable, domain: Domain | None = None, seconds: float = 3) -> list[str]:
+def hunt(box: BlackBox, domain: Domain) -> list[str]:
     """Lines of text, the most important first."""
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + _SECONDS
     worst, tried = _Finding(0, ()), 0
-    for points in _clouds(domain or error.domain):
+    for points in _clouds(domain):
         if tried and (worst.ratio > _PLAIN or time.monotonic() > deadline):
             break
         tried += 1
-        worst = max(worst, _examine(error.box, points, worst.ratio), key=lambda finding: finding.ratio)
+        worst = max(worst, _examine(box, points, worst.ratio), key=lambda finding: finding.ratio)
     if worst.lines:
         return [*worst.lines, "This was found in floating point, so it is a suspicion and not a proof."]
     return [f"No violation beyond rounding was found on {tried} random sets of points, which proves nothing."]
@@ -85,7 +87,7 @@ def _examine(box: BlackBox, points: Array, to_beat: float) -> _Finding:
     matrix = (matrix + matrix.T) / 2 / abs(matrix).max()
     if _violation(matrix, box.epsilon) <= threshold:
         return _Finding(0, ())
-    rows = _fewest_rows(matrix, box.epsilon)
+    rows = fewest_rows(matrix, _SUSPICIOUS * len(matrix) * box.epsilon)
     eigenvalues, vectors = np.linalg.eigh(matrix[np.ix_(rows, rows)])
     ratio = _violation(matrix[np.ix_(rows, rows)], box.epsilon)
     return _Finding(
@@ -104,12 +106,20 @@ def _violation(matrix: Array, epsilon: float) -> float:
     return float(-np.linalg.eigvalsh(matrix)[0] / (len(matrix) * epsilon))
 
 
-def _fewest_rows(matrix: Array, epsilon: float) -> list[int]:
-    """Drop rows, lightest first, while a hundredth of the violation remains."""
-    floor = max(_violation(matrix, epsilon) / 100, _SUSPICIOUS)
-    rows = list(range(len(matrix)))
-    for row in np.argsort(abs(np.linalg.eigh(matrix)[1][:, 0])):
-        rest = [other for other in rows if other != row]
-        if rest and _violation(matrix[np.ix_(rest, rest)], epsilon) >= floor:
-            rows = rest
-    return rows
+def fewest_rows(matrix: Array, margin: float) -> list[int]:
+    """Drop rows, lightest first, while a hundredth of the negative eigenvalue remains, and at least `margin`."""
+    eigenvalues, vectors = np.linalg.eigh(matrix)
+    shifted = matrix + max(-eigenvalues[0] / 100, margin) * np.eye(len(matrix))
+    rows = np.argsort(abs(vectors[:, 0])).tolist()
+    # Runs of rows at first. Single ones only when few are left, since each costs a factorization.
+    run = len(rows) // 2
+    while run > len(rows) // 64:
+        start = 0
+        while start < len(rows):
+            rest = rows[:start] + rows[start + run :]
+            if rest and dpotrf(shifted[np.ix_(rest, rest)])[1]:
+                rows = rest
+            else:
+                start += run
+        run //= 2
+    return sorted(rows)

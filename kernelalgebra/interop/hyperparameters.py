@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from kernelalgebra.errors import FormulaError
-from kernelalgebra.interop.blackbox import BlackBox, Layout, Untraceable, probe
+from kernelalgebra.interop.blackbox import BlackBox, Layout, probe
 from kernelalgebra.interop.confirming import Mismatch, confirm, dimensions_to_try
 from kernelalgebra.interop.constants import exact
+from kernelalgebra.interop.untraceable import Untraceable
 from kernelalgebra.kernels.kernel import Kernel
 from kernelalgebra.kernels.values import exactly
 from kernelalgebra.language.assumptions import Assumptions, Declaration

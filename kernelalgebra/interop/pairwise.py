@@ -6,7 +6,9 @@ import inspect
 from collections.abc import Callable
 
 from kernelalgebra.language.functions import dot, exp, norm, tanh, total, where
-from kernelalgebra.language.tree import INF, Expr, differs, equals
+from kernelalgebra.language.tree import INF, Expr, differs, equals, number
+
+_TWO = number(2)
 
 
 def _cosine_similarity(x: Expr, y: Expr) -> Expr:
@@ -23,7 +25,7 @@ DISTANCES: dict[str, Callable[..., Expr]] = {
     "sqeuclidean": lambda x, y: norm(x - y) ** 2,
     "cityblock": lambda x, y: norm(x - y, 1),
     "chebyshev": lambda x, y: norm(x - y, INF),
-    "minkowski": lambda x, y, p=2: norm(x - y, p),
+    "minkowski": lambda x, y, p=_TWO: norm(x - y, p),
     "cosine": lambda x, y: 1 - dot(x, y) / (norm(x) * norm(y)),
 }
 # By scikit-learn's name for the metric. The arguments after the points are named as it names them.

@@ -75,7 +75,8 @@ def _start(read: Kernel, symbol: str, chosen: Any) -> tuple[Any, Any]:
             if symbol not in read.tunable and (np.any(least < lows) or np.any(most > highs)):
                 raise DataError(f"the bounds {chosen} of {symbol} go outside the assumptions {read.assumptions}")
         return value, chosen
-    if np.ndim(value) > 1 or np.any(value <= 0) or np.any(low >= high) or any(c.op == "integer" for c in others):
+    has_slope = symbol in read.formula.names and np.ndim(value) < 2 and all(c.op != "integer" for c in others)
+    if not has_slope or np.any(value <= 0) or np.any(low >= high):
         return value, "fixed"
     if others:
         warnings.warn(f"{symbol} is held fixed, since bounds cannot express {others[0]}; give it bounds", stacklevel=3)

@@ -10,12 +10,15 @@ from sklearn.gaussian_process import kernels
 
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.errors import DataError
+from kernelalgebra.interop.lags import Lags, radial_claim
 from kernelalgebra.kernels.kernel import Kernel
 from kernelalgebra.kernels.substitution import with_values
-from kernelalgebra.language.tree import X, Y, substitute
+from kernelalgebra.language.claim import Claim
+from kernelalgebra.language.functions import integer
+from kernelalgebra.language.tree import X, Y, name, substitute
 from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.numeric.evaluator import Evaluator
-from kernelalgebra.numeric.inputs import as_points
+from kernelalgebra.numeric.inputs import as_points, assumed
 
 # exp(log(bound)) may land this far outside the bound, relatively.
 _ROUNDING = 1e-12
@@ -30,9 +33,10 @@ class FormulaKernel(kernels.Kernel):  # type: ignore[misc]
     def __init__(self, _kernel: Kernel, **settings: Any) -> None:
         self._kernel, self._settings = _kernel, settings
         self._symbols = [symbol for symbol in _kernel.parameters if f"{symbol}_bounds" in settings]
-        self._check_bounds()
+        self._seen: tuple[Array, Lags | None] | None = None
+        self._read_bounds()
 
-    def _check_bounds(self) -> None:
+    def _read_bounds(self) -> None:
         for symbol in self._symbols:
             value, bounds = self._settings[symbol], self._settings[f"{symbol}_bounds"]
             if isinstance(bounds, str) and bounds == "fixed":
@@ -43,6 +47,12 @@ class FormulaKernel(kernels.Kernel):  # type: ignore[misc]
                 raise DataError(f'the bounds of {symbol} must be "fixed" or (low, high) from 0 up, not {bounds!r}')
             if np.ndim(value) > 1:
                 raise DataError(f'{symbol} is a matrix, which scikit-learn cannot tune: its bounds must be "fixed"')
+            if symbol not in self._kernel.formula.names or integer(name(symbol)) in assumed(self._kernel.unbound_claim):
+                raise DataError(f'the kernel has no derivative by {symbol}: its bounds must be "fixed"')
+        self._declared = [
+            kernels.Hyperparameter(s, "numeric", self._settings[f"{s}_bounds"], np.size(self._settings[s]))
+            for s in self._symbols
+        ]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {"_kernel": self._kernel, **self._settings}
@@ -52,7 +62,7 @@ class FormulaKernel(kernels.Kernel):  # type: ignore[misc]
         if unknown := sorted(params.keys() - self._settings.keys()):
             raise DataError(f"the kernel has no parameter {unknown[0]}: it has {', '.join(self._settings) or 'none'}")
         self._settings = self._settings | params
-        self._check_bounds()
+        self._read_bounds()
         return self
 
     def __getattr__(self, key: str) -> Any:
@@ -72,28 +82,28 @@ class FormulaKernel(kernels.Kernel):  # type: ignore[misc]
 
     @property
     def hyperparameters(self) -> list[Any]:
-        return [
-            kernels.Hyperparameter(s, "numeric", self._settings[f"{s}_bounds"], np.size(self._settings[s]))
-            for s in self._symbols
-        ]
+        return list(self._declared)
 
     def _free(self) -> list[Any]:
-        return [declared for declared in self.hyperparameters if not declared.fixed]
+        return [declared for declared in self._declared if not declared.fixed]
+
+    def _entries(self) -> Array:
+        return np.concatenate([[], *(np.ravel(self._settings[declared.name]) for declared in self._free())])
 
     @property
     def theta(self) -> Array:
-        values = [np.ravel(self._settings[declared.name]) for declared in self._free()]
-        return np.log(np.concatenate([[], *values]))
+        return np.asarray(np.log(self._entries()))
 
     @theta.setter
     def theta(self, theta: Array) -> None:
-        if len(theta) != self.n_dims:
-            raise DataError(f"theta must have {self.n_dims} entries, not {len(theta)}")
-        remaining, changes = np.exp(theta), {}
+        ends = np.concatenate([np.empty((0, 2)), *(declared.bounds for declared in self._free())])
+        if len(theta) != len(ends):
+            raise DataError(f"theta must have {len(ends)} entries, not {len(theta)}")
+        entries, changes = np.exp(theta), {}
+        within = entries.clip(*ends.T)
+        entries = np.where(abs(within - entries) <= _ROUNDING * entries, within, entries)
         for declared in self._free():
-            values, remaining = np.split(remaining, [declared.n_elements])
-            within = np.clip(values, *declared.bounds.T)
-            values = np.where(abs(within - values) <= _ROUNDING * values, within, values)
+            values, entries = entries[: declared.n_elements], entries[declared.n_elements :]
             changes[declared.name] = values if np.ndim(self._settings[declared.name]) else values.item()
         self._settings = self._settings | changes
 
@@ -114,14 +124,28 @@ class FormulaKernel(kernels.Kernel):  # type: ignore[misc]
         # Fixed values go into the formula, so that no derivative is taken by them.
         exact = self._kernel.bind(**values).values if values else {}
         claim = with_values(self._kernel.unbound_claim, {symbol: exact[symbol] for symbol in values})
-        matrix, slopes = Evaluator(claim).gradient(points, free)
-        block, place = np.empty((self.n_dims, *matrix.shape)), 0
-        for symbol, value in free.items():
-            for entry, slope in zip(np.ravel(value), np.moveaxis(np.atleast_3d(slopes[symbol]), 2, 0), strict=True):
-                np.multiply(slope, entry, out=block[place])
-                place += 1
+        block = self._by_logarithms(claim, points, free)
         # scikit-learn sums inner[i, j] * gradient[j, i, k], which in this layout reads memory in order.
-        return matrix, block.T
+        return block[0], block[1:].T
+
+    def _by_logarithms(self, claim: Claim, points: Array, free: dict[str, Any]) -> Array:
+        """The Gram matrix, and then its derivative by each entry of theta."""
+        radial = radial_claim(claim, points.shape[1])
+        lags = self._lags_of(points) if radial else None
+        block = lags.tables(radial, free) if radial and lags else Evaluator(claim).with_derivatives(points, None, free)
+        for slope, value in zip(block[1:], self._entries(), strict=True):
+            slope *= value
+        return lags.spread(block) if lags else block
+
+    def _lags_of(self, points: Array) -> Lags | None:
+        """A fit asks about the same points again and again."""
+        seen = self._seen
+        if seen is None or not np.array_equal(seen[0], points):
+            seen = self._seen = points.copy(), Lags.of(points)
+        return seen[1]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_seen": None}
 
     def diag(self, X: Any) -> Array:
         return Evaluator(self._kernel.unbound_claim).diag(_doubles(X, "X"), self._values())

@@ -28,6 +28,11 @@ class Claim:
         for condition in self.assumptions.conditions:
             if "y" in condition.names:
                 raise FormulaError(f"the assumption {condition} mentions y: state it for x, and it holds for both")
+            if any(part.op == "!=" and part.points and self.shapes(part) for part in conjuncts(condition)):
+                raise FormulaError(
+                    f"the assumption {condition} is ambiguous for a vector: write norm(x) > 0 to leave out one point, "
+                    "or abs(x) > 0 for every coordinate"
+                )
             if any(self.shapes(part) and part.op in ("or", "not") for part in conjuncts(condition)):
                 raise FormulaError(f"the assumption {condition} applies `or` or `not` to a vector, which is ambiguous")
 

@@ -141,7 +141,8 @@ class Shapes:
         if symbol is None:
             size = len(range(count)[start:stop]) if -count <= start and (stop or 0) <= count else 0
         elif start >= 0 and from_back:
-            self._need(symbol, start - (stop or 0) + 1 - count)
+            # A proof may speak of the coordinates that are left over, even where there are none.
+            self._need(symbol, start - (stop or 0) + (self.least is None) - count)
             return Length(symbol, count - start + (stop or 0))
         else:
             size = (stop or 0) - start if (start < 0) == from_back else 0

@@ -35,7 +35,7 @@ def find_cases(claim: Claim, rules: frozenset[str]) -> Iterator[Case]:
     """Prove it on part of the parameter space, then look at each cell of what is left."""
     cells: list[list[Expr]] = [[]]
     for cell in cells:
-        if cell and is_empty(Context.of(_under(claim, cell))):
+        if cell and is_empty(_under(claim, cell)):
             continue
         found = _prove_part(_under(claim, cell), rules, strict_first=bool(cell))
         if found is not None:
@@ -50,14 +50,14 @@ def _prove_part(claim: Claim, rules: frozenset[str], strict_first: bool) -> tupl
         return [], case
     for guess, wishing in _guesses(claim):
         narrowed = _under(claim, guess)
-        if guess and is_empty(Context.of(narrowed)):
+        if guess and is_empty(narrowed):
             continue
         case = find_proof(narrowed, rules, wishing=wishing)
         if case and case.wishes:
             guess = guess + list(case.wishes)
             narrowed = _under(claim, guess)
             # The conditions may change the normal form, so the proof is found again under them.
-            case = None if is_empty(Context.of(narrowed)) else find_proof(narrowed, rules) or case
+            case = None if is_empty(narrowed) else find_proof(narrowed, rules) or case
         if case and example_of(narrowed) is not None:
             return guess, case
     return None

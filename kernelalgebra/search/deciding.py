@@ -12,11 +12,11 @@ from kernelalgebra.checker.findings import Findings, Obstacle, replayed
 from kernelalgebra.checker.witness import Counterexample
 from kernelalgebra.errors import CertificateError, FormulaError
 from kernelalgebra.language.claim import Claim
-from kernelalgebra.language.tree import ONE
+from kernelalgebra.language.tree import ONE, Expr
 from kernelalgebra.search import conditions
 from kernelalgebra.search.hints import find_hints
 from kernelalgebra.search.obstacles import obstacle_of
-from kernelalgebra.search.parameters import example_of, is_empty, number_parameters, without_zero_divisors
+from kernelalgebra.search.parameters import example_of, is_empty, number_parameters, require_sound_domain, without_zero_divisors
 from kernelalgebra.search.prover import Prover
 from kernelalgebra.search.proving import Case, attempt, certificate_of, provers
 from kernelalgebra.search.refutation import refute
@@ -47,8 +47,6 @@ class _Decision:
     def proof(self) -> Findings | None:
         self.searched.append("a proof for every admitted value")
         for prover in provers(self.claim, self.rules):
-            if self.prover is None and is_empty(prover.context):
-                raise FormulaError(f"nothing satisfies the assumptions {self.claim.assumptions} on {self.claim.domain}")
             self.prover = self.prover or prover
             with suppress(Undecided):
                 return Findings("valid", self.claim, certificate=certificate_of([attempt(prover)]))
@@ -99,9 +97,13 @@ class _Decision:
 
 def decide(claim: Claim, rules: frozenset[str]) -> Findings:
     """Under the caller's time limit. Whatever is returned has passed the checker."""
-    added, found = [], None
+    added: list[Expr] = []
+    found = None
+    require_sound_domain(claim)
     with _share(0.5):
         claim, added = without_zero_divisors(claim)
+        if is_empty(claim):
+            raise FormulaError(f"nothing satisfies the assumptions {claim.assumptions} on {claim.domain}")
     decision = _Decision(claim, rules)
     with _share(1):
         found = decision.decide()

@@ -42,6 +42,6 @@ def _unblocking(claim: Claim, prover: Prover) -> Iterator[Expr]:
 
 def _unblocks(claim: Claim, extra: Expr, prover: Prover) -> bool:
     with suppress(FormulaError):
-        case = find_proof(restricted(claim, extra), prover.rules)
-        return case is not None and not is_empty(case.fact.context)
+        narrowed = restricted(claim, extra)
+        return find_proof(narrowed, prover.rules) is not None and not is_empty(narrowed)
     return False

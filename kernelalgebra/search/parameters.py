@@ -9,9 +9,11 @@ from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.factoring import factored, value_of
 from kernelalgebra.algebra.singularities import factors_of
-from kernelalgebra.algebra.statements import Junction, Relation, relations
+from kernelalgebra.algebra.statements import Relation
+from kernelalgebra.errors import FormulaError
+from kernelalgebra.language.assumptions import Assumptions
 from kernelalgebra.language.claim import Claim
-from kernelalgebra.language.tree import Expr, X, differs
+from kernelalgebra.language.tree import Expr, differs
 from kernelalgebra.search.refutation.values import Chooser
 from kernelalgebra.search.wishes import written
 
@@ -59,28 +61,25 @@ def _unconditional(expr: Expr) -> list[Expr]:
     return list(seen)
 
 
-def is_empty(context: Context) -> bool:
-    """Whether it is proved that no parameter value, or no point, is admitted."""
-    parts = [relation for fact in context.facts for relation in relations(fact)]
-    atoms = dict.fromkeys(atom for relation in parts for atom in relation.form.atoms)
-    atoms.update(dict.fromkeys(context.form(X, at).atoms[0] for at in context.positions(X) if context.form(X, at).atoms))
-    for atom in atoms:
-        low, high, low_open, high_open, skips_zero = context.signs.of_atom(atom)
-        if low > high or (low == high and (low_open or high_open or (skips_zero and not low))):
-            return True
-    # Bounds on single names have been settled by their intervals.
-    tangled = [
-        fact
-        for fact in context.facts
-        if isinstance(fact, Junction) or fact.op in ("==", "fractional") or not (fact.form - fact.form.terms.get((), 0)).primitive.atom or fact.form.atoms[0].kind != "name"
-    ]
-    if not context.claim.assumptions.conditions or not tangled:
+def is_empty(claim: Claim) -> bool:
+    """Whether it is proved that no parameter value, or no point, meets the assumptions."""
+    conditions = claim.assumptions.conditions
+    plain = all(condition.names <= {"pi", "e", *number_parameters(claim)} for condition in conditions)
+    if not conditions or (plain and example_of(claim) is not None):
         return False
-    from kernelalgebra.algebra import solver  # slow to import
+    return Context.of(claim).is_empty()
 
-    with suppress(Undecided):
-        return solver.follows(context, Junction("or", ()), context.related_facts(Junction("and", tuple(tangled))))
-    return False
+
+def require_sound_domain(claim: Claim) -> None:
+    try:
+        context = Context.of(replace(claim, assumptions=Assumptions((), claim.assumptions.declarations)))
+    except Undecided as error:
+        raise FormulaError(f"cannot use the domain {claim.domain}: {error}") from error
+    for block in claim.domain.blocks:
+        if block.low is not None and block.high is not None:
+            backwards = block.low > block.high if all(block.closed) else block.low >= block.high
+            if context.evidently(backwards):
+                raise FormulaError(f"the interval {block.base} is empty")
 
 
 def example_of(claim: Claim) -> dict[str, Expr] | None:

@@ -9,12 +9,13 @@ from typing import TypeVar
 from kernelalgebra.algebra.budget import Undecided, Unproved, checkpoint
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.forms import Position
-from kernelalgebra.checker.facts import Fact, derive
+from kernelalgebra.checker.facts import KERNELS, Fact, derive
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import Domain
-from kernelalgebra.language.tree import ONE, ZERO, Expr, as_written
+from kernelalgebra.language.tree import ONE, POINTS, ZERO, Expr, as_written
 from kernelalgebra.search.screen import Screen
+from kernelalgebra.search.trees import form_of
 from kernelalgebra.search.wishes import sufficient_conditions
 
 T = TypeVar("T")
@@ -123,6 +124,9 @@ class Prover:
 
     def _search(self, judgment: str, context: Context, goal: Expr) -> Fact:
         failure = Undecided("no rule applies")
+        if judgment in KERNELS and len(goal.points) == 1 and form_of(context, goal).names & POINTS:
+            self.screened.add(goal)
+            raise Undecided("it is not symmetric")
         for place, tactic in enumerate(self.tactics[judgment]):
             # The first tactic is quicker than the screen.
             if place == 1 and self.screen.refutes(judgment, context, goal):

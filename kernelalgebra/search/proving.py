@@ -12,7 +12,7 @@ from kernelalgebra.algebra.space import usual_cuts
 from kernelalgebra.algebra.singularities import with_limits
 from kernelalgebra.checker.facts import Fact
 from kernelalgebra.language.claim import Claim
-from kernelalgebra.language.tree import ONE, Expr
+from kernelalgebra.language.tree import ONE, Expr, contains
 from kernelalgebra.search.prover import Prover
 from kernelalgebra.search.tactics import QUICK, THOROUGH
 
@@ -47,6 +47,8 @@ def _cuts(claim: Claim) -> Iterator[tuple[int, int]]:
     yield usual
     if dimension and 1 < dimension <= _UNROLLED and usual == (0, 0):
         yield dimension, 0
+    elif any(usual) and len(claim.domain.blocks) == 1 and contains(claim.formula, "norm", "dot", "sum", "prod"):
+        yield 0, 0
 
 
 def provers(claim: Claim, rules: frozenset[str], wishing: bool = False) -> Iterator[Prover]:

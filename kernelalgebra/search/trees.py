@@ -49,6 +49,7 @@ from kernelalgebra.language.tree import (
 )
 
 Power = tuple[Expr, Expr]
+_MAX_CANCELLED = 60
 
 
 def place_of(context: Context, expr: Expr) -> Position:
@@ -85,7 +86,10 @@ def cancelled(form: Form) -> Form:
     for monomial, c in form.terms.items():
         kind = tuple((a, e % 1 if a.kind in ("name", "base") else e) for a, e in monomial)
         groups.setdefault(tuple(pair for pair in kind if pair[1]), {})[monomial] = c
-    return total(from_factors(*factored(Form(terms))) for terms in groups.values())
+    options = [total(from_factors(*factored(Form(terms))) for terms in groups.values())]
+    if len(groups) > 1 and len(options[0].terms) < _MAX_CANCELLED:
+        options.append(from_factors(*factored(options[0])))
+    return min(options, key=lambda option: len(option.terms))
 
 
 def factors_in(context: Context, expr: Expr) -> tuple[Rational, dict[Atom, Rational]]:

@@ -12,6 +12,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
 import kernelalgebra as ka
+from kernelalgebra.interop.lags import Lags, radial_claim
 
 RANDOM = np.random.default_rng(3)
 X, NEW = RANDOM.normal(size=(40, 2)), RANDOM.normal(size=(7, 2))
@@ -61,6 +62,29 @@ def test_gradients_are_by_the_logarithms_in_the_order_of_theta():
 def test_estimators_behave_as_with_their_own_kernel(build, target, method):
     ours, theirs = (pickle.loads(pickle.dumps(clone(build(k)).fit(X, target))) for k in (gaussian(0.8), RBF(0.8)))
     np.testing.assert_allclose(getattr(ours, method)(NEW), getattr(theirs, method)(NEW), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        1958 + np.arange(120)[:, None] / 12,
+        np.random.default_rng(0).integers(0, 50, (120, 1)) / 7,
+        np.indices((11, 11)).reshape(2, -1).T / 3,
+    ],
+)
+def test_evenly_spaced_data_gives_the_same_gradients_from_a_table(points):
+    theirs = 2 * Matern(1.5, nu=0.5) * ExpSineSquared(1.3, 3) + WhiteKernel(0.1)
+    ours = ka.to_sklearn(theirs)
+    assert Lags.of(points) is not None and Lags.of(X.repeat(3, 0) + RANDOM.normal(size=(120, 2))) is None
+    for data in (points, 2 * points):
+        for mine, reference in zip(ours(data, eval_gradient=True), theirs(data, eval_gradient=True), strict=True):
+            np.testing.assert_allclose(mine, reference, atol=1e-9)
+    assert len(pickle.dumps(ours)) < 10_000
+
+
+def test_only_a_kernel_of_the_distance_is_tabulated():
+    claims = {text: ka.kernel(text, "R^d").claim() for text in (GAUSSIAN, "dot(x,y)", "exp(-norm(x-y, 1))")}
+    assert [radial_claim(claim, 2) is not None for claim in claims.values()] == [True, False, False]
 
 
 def test_a_grid_search_sets_parameters_by_name():

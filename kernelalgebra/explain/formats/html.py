@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from html import escape
 
@@ -32,6 +33,18 @@ STYLE = """
 .ka-remark, .ka-rule { opacity: .7; font-size: .88em; margin-left: 1.5em; }
 .ka-rule { float: right; font-family: sans-serif; }
 """
+# Browsers space an operator as if it stood between two operands, and stretch bars to the tallest thing on the line.
+_SPACING = [
+    (re.compile(r"<mo>(&#x0221E;|[a-z]{2,})</mo>"), r"<mi>\1</mi>"),
+    (
+        re.compile(r"<mo(?: fence=.false.| stretchy=.false.)*>(&#x0007C;|&#x02016;|&#x0002F;)"),
+        r'<mo stretchy="false" lspace="0" rspace="0">\1',
+    ),
+    (
+        re.compile(r"((?:&#x00028;|\[|&#x0002C;|&#x0003D;|&#x02248;|&#x0226[45];)</mo>)<mo>(&#x02212;)"),
+        r'\1<mo form="prefix">\2',
+    ),
+]
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -57,7 +70,10 @@ def fragment(document: doc.Document) -> str:
 
 
 def mathml(tex: str, large: bool = False) -> str:
-    return str(convert(rf"\displaystyle {tex}" if large else tex)) if tex else ""
+    markup = str(convert(rf"\displaystyle {tex}" if large else tex)) if tex else ""
+    for pattern, replacement in _SPACING:
+        markup = pattern.sub(replacement, markup)
+    return markup
 
 
 def _escaped(text: str) -> str:
@@ -74,7 +90,7 @@ class _Writer:
                 return _escaped(item)
             case doc.Code(text) | doc.Link(text):
                 return f"<code>{_escaped(text)}</code>"
-        return " ".join(mathml(piece.tex, large) for piece in set_math(item, self.vectors).pieces)
+        return " ".join(mathml(piece.tex, large) for piece in set_math(item, self.vectors, large).pieces)
 
     def text(self, text: doc.Text, large: bool = False) -> str:
         return "".join(self.inline(item, large) for item in text)

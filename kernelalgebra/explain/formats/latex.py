@@ -46,17 +46,17 @@ class _Writer:
     def __init__(self, vectors: frozenset[str]) -> None:
         self.vectors = vectors
 
-    def inline(self, item: doc.Inline) -> str:
+    def inline(self, item: doc.Inline, large: bool) -> str:
         match item:
             case str():
                 return _escaped(item)
             case doc.Code(text) | doc.Link(text):
                 return rf"\texttt{{{_escaped(text)}}}"
-        pieces = set_math(item, self.vectors).pieces
-        return "$" + r" \allowbreak ".join(piece.tex for piece in pieces) + "$"
+        pieces = set_math(item, self.vectors, large).pieces
+        return (r"$\displaystyle " if large else "$") + r" \allowbreak ".join(piece.tex for piece in pieces) + "$"
 
-    def text(self, text: doc.Text) -> str:
-        return "".join(map(self.inline, text))
+    def text(self, text: doc.Text, large: bool = False) -> str:
+        return "".join(self.inline(item, large) for item in text)
 
     def chain(self, chain: doc.Chain) -> str:
         return f"\\begin{{align*}}\n{aligned(chain, self.vectors)}\n\\end{{align*}}"
@@ -83,8 +83,7 @@ class _Writer:
             case doc.Callout(_, label, text):
                 return rf"\textbf{{{label}}} {self.text(text)}"
             case doc.Fields(rows):
-                shown = ((label, self.text(text)) for label, text in rows)
-                items = (rf"\item[{label}:] " + re.sub(r"^\$", r"$\\displaystyle ", text) for label, text in shown)
+                items = (rf"\item[{label}:] {self.text(text, not i)}" for i, (label, text) in enumerate(rows))
                 return "\n".join([r"\begin{description}\setlength{\itemsep}{0pt}", *items, r"\end{description}"])
             case doc.Bullets(entries):
                 return "\n".join([r"\begin{itemize}", *(rf"\item {self.text(e)}" for e in entries), r"\end{itemize}"])

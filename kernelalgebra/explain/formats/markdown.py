@@ -35,7 +35,7 @@ class _Writer:
     def __init__(self, vectors: frozenset[str]) -> None:
         self.vectors = vectors
 
-    def inline(self, item: doc.Inline) -> str:
+    def inline(self, item: doc.Inline, large: bool) -> str:
         match item:
             case str():
                 return _escaped(item)
@@ -43,10 +43,10 @@ class _Writer:
                 return _escaped(text) if set(text) & set("`|$") else f"`{one_line(text)}`"
             case doc.Link(text, target):
                 return f"[{_escaped(text)}]({target})"
-        return f"${_portable(set_math(item, self.vectors).tex)}$"
+        return f"${_portable(set_math(item, self.vectors, large).tex)}$"
 
-    def text(self, text: doc.Text) -> str:
-        return _OPENER.sub(r"\1\\\2", "".join(map(self.inline, text)).strip())
+    def text(self, text: doc.Text, large: bool = False) -> str:
+        return _OPENER.sub(r"\1\\\2", "".join(self.inline(item, large) for item in text).strip())
 
     def chain(self, chain: doc.Chain) -> str:
         (left, right, remark), *rest = chain_rows(chain, self.vectors)
@@ -63,7 +63,7 @@ class _Writer:
             case doc.Callout(_, label, text):
                 return f"> **{label}** {self.text(text)}"
             case doc.Fields(rows):
-                return "\n".join(f"- **{label}:** {self.text(text)}" for label, text in rows)
+                return "\n".join(f"- **{label}:** {self.text(text, not i)}" for i, (label, text) in enumerate(rows))
             case doc.Bullets(items):
                 return "\n".join(f"- {self.text(item)}" for item in items)
             case doc.Table(header, cells):

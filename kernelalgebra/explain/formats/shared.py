@@ -15,12 +15,12 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
-def set_math(math: Math, vectors: Collection[str]) -> Box:
+def set_math(math: Math, vectors: Collection[str], large: bool = True) -> Box:
     if isinstance(math, Symbols):
         return box(math.tex, min(len(math.text), len(math.tex)))
     if isinstance(math, Equation):
-        return loose([typeset(math.left, vectors), tight(box("=", 2.5), set_math(math.right, vectors))])
-    return typeset_domain(math) if isinstance(math, Domain) else typeset(math, vectors)
+        return loose([typeset(math.left, vectors), tight(box("=", 2.5), set_math(math.right, vectors, large))])
+    return typeset_domain(math) if isinstance(math, Domain) else typeset(math, vectors, not large)
 
 
 def chain_rows(chain: Chain, vectors: Collection[str]) -> list[tuple[str, str, str]]:

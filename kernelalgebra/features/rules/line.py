@@ -15,7 +15,21 @@ from kernelalgebra.features.nodes import Explicit, Node, Term, feature, product,
 from kernelalgebra.features.rules.functions import at_ends, half_line
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import REALS
-from kernelalgebra.language.tree import ONE, PI, ZERO, Expr, X, Y, add, diagonal, node, number, substitute, subterms
+from kernelalgebra.language.tree import (
+    ONE,
+    PI,
+    ZERO,
+    Expr,
+    X,
+    Y,
+    add,
+    diagonal,
+    differs,
+    node,
+    number,
+    substitute,
+    subterms,
+)
 from kernelalgebra.search.trees import tree
 
 
@@ -32,7 +46,14 @@ def _minimum(b: Builder, fact: Fact, f: Expr) -> Node:
 
 @KERNELS.entry
 def _markov(b: Builder, fact: Fact, u: Expr, v: Expr) -> Node:
-    return _up_to(b, None, lambda t: feature(times(v, times(t, v) <= u)))
+    """Numerical factors are taken out of u and v, so that t is on the scale of x."""
+    (left, u), (right, v) = _without_content(b, u), _without_content(b, v)
+    return product(weight(number(left * right)), _up_to(b, None, lambda t: feature(times(v, times(t, v) <= u))))
+
+
+def _without_content(b: Builder, f: Expr) -> tuple[int | Fraction, Expr]:
+    content = abs(b.context.form(f).content)
+    return content, f if content == 1 else b.tidy(f / content)
 
 
 @KERNELS.entry
@@ -67,14 +88,17 @@ def _integrated(b: Builder, inner: Node, start: Expr, factor: Term = Term(ONE, O
 
 def _integral(b: Builder, f: Expr, start: Expr) -> Expr:
     """Of a polynomial in x that may change once, where x passes a constant."""
-    steps = [term for term in subterms(f) if term.op in ("<=", ">=") and term.args[1] is X and not term.args[0].points]
-    if not steps:
+    step = next((term for term in subterms(f) if term.op in ("<=", ">=") and term.points), None)
+    if step is None:
         return _polynomial_integral(b, f, start)
-    step, place = steps[0], steps[0].args[0]
+    line = _by_power(b, step.args[1] - step.args[0])
+    if line.keys() - {0} != {1} or any(c.points for c in line.values()) or not b.context.holds(differs(line[1], 0)):
+        raise NoClosedForm("double_integral")
+    place = b.tidy(-line.get(0, ZERO) / line[1])
     before, after = (substitute(f, {step: value}) for value in (ZERO, ONE))
     change = times(step, _polynomial_integral(b, after - before, place))
     # A mixture's variable is positive, so its step has not been passed at 0.
-    at_start = ZERO if start is ZERO and step.op == "<=" and place.op == "name" and place.value in b.taken else change
+    at_start = ZERO if start is ZERO and step is (place <= X) and place.value in b.taken else change
     parts = [_polynomial_integral(b, before, start), change, -substitute(at_start, {X: start})]
     return add(*(part for part in parts if part is not ZERO))
 

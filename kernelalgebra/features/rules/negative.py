@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from kernelalgebra.checker.facts import Fact
@@ -16,7 +16,7 @@ from kernelalgebra.features.rules import functions
 from kernelalgebra.features.rules.functions import Decay, Parts, half_line, inverse_power, monotone, split
 from kernelalgebra.features.rules.line import circle
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.tree import ONE, PI, ZERO, Expr, X, add, node, number, swap
+from kernelalgebra.language.tree import ONE, PI, ZERO, Expr, X, add, contains, node, number, swap
 
 # The features of exp(-t*psi); and those of a kernel that differs from -psi by some f(x) + f(y).
 DECAYS, EMBEDDINGS = Table(), Table()
@@ -39,7 +39,8 @@ def _schoenberg(b: Builder, fact: Fact, psi: Fact) -> Node:
 
 @KERNELS.entry
 def _mixture(b: Builder, fact: Fact, function: Fact, psi: Fact) -> Node:
-    if not b.random and (top := _ceiling(b, psi)) is not None and b.context.holds(top > 0):
+    # There is no Taylor arithmetic for besselk.
+    if not (b.random or contains(function.expr, "besselk")) and (top := _ceiling(b, psi)) is not None:
         return nodes.Series(_embedding(b, psi), function_of(function, top - T), top)
     found = monotone(b, function, decay_of(b, psi))
     if any(isinstance(each, nodes.Mixture) and each.law.op == UNKNOWN_LAW for each in nodes.walk(found)):
@@ -48,14 +49,31 @@ def _mixture(b: Builder, fact: Fact, function: Fact, psi: Fact) -> Node:
 
 
 def _ceiling(b: Builder, psi: Fact) -> Expr | None:
-    """c, if psi is a constant c less a valid k. A completely monotone function of c - k is a power series in k."""
-    if psi.rule in ("negation", "separable"):
-        return ZERO if psi.rule == "negation" else None if psi.expr.points else b.tidy(psi.expr)
-    if psi.rule not in ("rewrite", "sum", "scale"):
+    """c, if psi is a constant c > 0 less its embedding's kernel k. A completely monotone f(c - k) is a series in k."""
+    try:
+        top = b.tidy(2 * _separable_part(b, psi))
+    except NoClosedForm:
         return None
-    parts = [top for premise in psi.premises if (top := _ceiling(b, premise)) is not None]
-    factor = psi.arguments[0] if psi.rule == "scale" else ONE
-    return b.tidy(times(factor, add(*parts))) if len(parts) == len(psi.premises) else None
+    return top if not top.points and b.context.holds(top > 0) else None
+
+
+def _separable_part(b: Builder, psi: Fact) -> Expr:
+    """The f for which psi is f(x) + f(y) less its embedding's kernel."""
+    match psi.rule:
+        case "negation":
+            return ZERO
+        case "separable":
+            return psi.arguments[0]
+        case "squared_distance":
+            return _squared_length(b, psi.arguments)
+        case "rewrite" | "sum" | "scale":
+            parts = add(*(_separable_part(b, premise) for premise in psi.premises))
+            return psi.arguments[0] * parts if psi.rule == "scale" else parts
+    raise NoClosedForm(psi.rule)
+
+
+def _squared_length(b: Builder, maps: Sequence[Expr]) -> Expr:
+    return add(*(fn.dot(f, f) if b.context.shapes(f) else f**2 for f in maps))
 
 
 def _by_distance(b: Builder, function: Fact, psi: Fact) -> Node | None:
@@ -152,7 +170,7 @@ def _squared_distance(b: Builder, fact: Fact, t: Expr, *maps: Expr) -> Node:
     rate = b.tidy(2 * t)
     if b.random:
         return nodes.Waves(b.vectors(maps), rate)
-    size = add(*(fn.dot(f, f) if b.context.shapes(f) else f**2 for f in maps))
+    size = _squared_length(b, maps)
     return b.product(feature(fn.exp(-times(t, size))), b.exp_of(b.vectors(maps), rate, ONE))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kernelalgebra.interop.notation.spelling import BRACED, LETTER_NAMES, plain
 
-_BASE = re.compile(r"\\?_*[A-Za-z][A-Za-z0-9]*")
+_BASE = re.compile(r"\\?_{0,4}[A-Za-z][A-Za-z0-9]*")
 _COMMAND = re.compile(r"\\[A-Za-z]+")
 _PRIME_OR_INDEX = r"`?(?P<prime>')|`?(?P<sub>\[[ijk]\]"
 # After one letter, x_1y_1 and x_iy_i are two names each. After a word, the subscript is the rest of the word.

@@ -69,7 +69,7 @@ class Naming:
 
     def _letters(self, word: Name) -> list[str]:
         text, point = word.base, self._point
-        if word.is_letter or word in self.points or text in RESERVED or text in FUNCTIONS:
+        if word.is_letter or word in self.points or text in RESERVED or text in FUNCTIONS or len(text) > 40:
             return [text]
         if re.fullmatch(f"(?:{point}){{2,}}", text):
             return re.findall(point, text)

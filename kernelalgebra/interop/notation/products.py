@@ -72,7 +72,10 @@ class Products:
             return node(wedge.op, factors[0].value, factors[1].value)
         above: list[Expr] = []
         for factor in self._contracted(self._with_denominators(factors)):
-            above = [div(mul(*above), factor.value)] if factor.op == "/" else [*above, factor.value]
+            if factor.op == "/":
+                above = [div(mul(*above), factor.value)]
+            else:
+                above.append(factor.value)
             if above[0].depth > 2 * limits.MAX_NESTING:
                 raise factor.token.error(f"operations are nested more than {2 * limits.MAX_NESTING} deep")
         return mul(*above)

@@ -148,6 +148,7 @@ def plain(typed: str) -> Source:
             raise source.error(f"cannot read the character {unicodedata.name(strange[0], '?')}", strange.start())
     if "\\" in source.text:
         source = _without_latex_layout(source)
+    source = source.sub(r"\s{2,}", lambda space: "\n" if "\n" in space[0] else " ")
     source = source.sub(rf"(?<![\w.])(?:(?:{_MODULES})\.)+sinc\b", "normalised_sinc")
     source = source.sub(rf"(?<![\w.])(?:(?:{_MODULES})\.)+(?=[A-Za-z])", "")
     for pattern, replacement in _SCRIPTS:
@@ -181,6 +182,6 @@ def _without_latex_layout(source: Source) -> Source:
 def _unstyled(styled: re.Match[str]) -> str:
     """The content stays in braces only where it is more than a name or words."""
     content = styled[1].removeprefix("{").removesuffix("}") if styled[1].startswith("{") else styled[1]
-    in_script = styled.string[: styled.start()].endswith(("_", "^"))
+    in_script = styled.string.endswith(("_", "^"), 0, styled.start())
     is_words = re.fullmatch(r"[\w\s'\\`,]*(?:[_^]\{[^{}]*\}'?)?", content)
     return f"{GLUE}{content}{GLUE}" if is_words and not in_script else f"{{{content}}}"

@@ -9,6 +9,7 @@ from kernelalgebra.errors import FormulaError
 from kernelalgebra.interop.notation.names import Name, whole_name
 from kernelalgebra.interop.notation.points import Pair
 from kernelalgebra.interop.notation.source import Source
+from kernelalgebra.interop.notation.spelling import BRACED
 from kernelalgebra.language.tree import RESERVED
 
 _EQUALS = r"(?<![<>=!]):?=(?!=)"
@@ -16,6 +17,7 @@ _EQUALS = r"(?<![<>=!]):?=(?!=)"
 _INNER_PRODUCT = r"<(?:[^<>,=]|\([^()]*\))+,[^<>,=]+>(?!=)"
 _CLAUSE = r"[,;]|\\quad`?|(?<![\w\\])(?:where(?![(\w])|(?:with|for all|for|on)(?!\w))"
 _OTHERWISE = r"\b(?:if|for|when)\b(.{1,200})[,;]\s*(?:and\s+)?([^,;&]{1,200})\s(?:otherwise|elsewhere)$"
+_CALL = rf"[\\`]*[A-Za-z](?:{BRACED}|[\w`\\^'.])*+\s*[(\[](.*)[)\]][\s`]*"
 _CODE_HEADERS = (
     r"(?:\w+\s*=\s*)?lambda\s+(?P<arguments>[^:]+):",
     r"def\s+\w+\s*\((?P<arguments>[^()]*)\)\s*(?:->\s*\w+\s*)?:\s*return\b",
@@ -40,7 +42,9 @@ def read_statement(source: Source) -> Statement:
     ends = (m for m in source.outside_brackets(f"{_INNER_PRODUCT}|{_CLAUSE}") if not m[0].startswith("<"))
     end = next((match.start() for match in ends if match.start()), len(source.text))
     statement = Statement(source.part(0, end))
-    for clause in source.part(end).split(rf"{_CLAUSE}|\band\b(?=\s*\S+\s*{_EQUALS})|(?<=\S)\s+and\b(?=.*[<>])"):
+    for clause in source.part(end).split(
+        rf"{_CLAUSE}|\band\b(?=\s*\S{{1,40}}\s*{_EQUALS})|(?<=\S)\s+and\b(?=.{{0,200}}[<>])"
+    ):
         if not _define(statement, clause):
             statement.clauses.append(clause)
     equals = next(statement.body.outside_brackets(_EQUALS), None)
@@ -62,9 +66,7 @@ def _after_header(source: Source) -> tuple[Source | None, Source]:
         label = whole_name(left)
         if label and str(label) not in RESERVED:
             return None, rest
-        call = re.fullmatch(
-            r"\s*[\\`]*[A-Za-z][\w`]*(?:[_^][^\s()]+|[_^]\{[^()]*\})*\s*[(\[](.*)[)\]][\s`]*", left, re.S
-        )
+        call = re.fullmatch(_CALL, left, re.S)
         if call and not re.search(r"[()]", re.sub(r"\([\w,' ]*\)", "", call[1])):
             return source.part(*call.span(1)), rest
     return None, source

@@ -9,8 +9,7 @@ from contextlib import contextmanager
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.interop.notation.names import Name
 from kernelalgebra.interop.notation.points import Naming
-from kernelalgebra.interop.notation.tokens import Token
-from kernelalgebra.language import limits
+from kernelalgebra.interop.notation.tokens import MAX_TOKENS, Token
 from kernelalgebra.language.functions import FUNCTIONS
 from kernelalgebra.language.tree import DIM, Expr, X, Y, add, contains, mul, name, node, number, transform
 
@@ -93,7 +92,7 @@ class Sums:
 
     def _term(self, index: str, count: int, cost: int, body: Callable[[], Expr]) -> Expr:
         self._written_out += cost
-        if self._written_out > limits.MAX_CHARACTERS // 10:
+        if self._written_out > MAX_TOKENS:
             raise FormulaError("this has too many terms to write out")
         self.indices[index] = count
         term = body()

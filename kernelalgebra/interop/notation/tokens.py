@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.interop.notation.calls import ALIASES, BRACKETLESS
@@ -45,6 +46,7 @@ def pointing(token: Token) -> Iterator[None]:
         raise token.error(str(error)) from None
 
 
+MAX_TOKENS = 20_000
 OPERAND_ENDS = ("NUMBER", "NAME", "CLOSE", "TRANSPOSE", "POSTFIX", "INDEX", "ENDCASES")
 OPERAND_STARTS = ("NUMBER", "NAME", "OPEN", "FUNCTION", "BIG", "BINARY", "ROOT", "CASES")
 
@@ -89,7 +91,7 @@ def _pattern(spelling: str) -> str:
 _SCRIPT = rf"(?:{BRACED}|\\[A-Za-z]+`?|\d+|[A-Za-z])"
 _TOKEN = re.compile(
     r"(?P<NUMBER>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
-    rf"|(?P<BIG>(?:\\sum|\\prod|SUM|PROD|(?:sum|prod|Sum|\\Sigma`?|\\Pi`?)(?=_[{{ijk])|\\Sigma`?(?=[^^]*_\{{?i))"
+    rf"|(?P<BIG>(?:\\sum|\\prod|SUM|PROD|(?:sum|prod|Sum|\\Sigma`?|\\Pi`?)(?=_[{{ijk])|\\Sigma`?(?=[^^]{{0,200}}_\{{?i))"
     rf"(?![A-Za-z])`?\s*(?:_\s*(?P<low>{_SCRIPT}))?\s*(?:\^\s*(?P<high>{_SCRIPT}))?)"
     r"|(?P<METHOD>\.[a-z]{3,}(?=\())"
     r"|(?P<INDEX>(?<=[\w')\]])\[\s*(?:-?\d+|-?\d*\s*:\s*-?\d*)\s*\])"
@@ -104,7 +106,10 @@ _CONSTANTS = {"infty": "inf", "Inf": "inf", "Pi": "pi", "PI": "pi"}
 
 
 def tokenize(source: Source, callables: Collection[str]) -> list[Token]:
-    return list(_tokens(source, callables))
+    tokens = list(islice(_tokens(source, callables), MAX_TOKENS + 1))
+    if len(tokens) > MAX_TOKENS:
+        raise tokens[-1].error(f"typed maths may have at most {MAX_TOKENS:,} symbols: use the core syntax for more")
+    return tokens
 
 
 def _tokens(source: Source, callables: Collection[str]) -> Iterator[Token]:

@@ -17,10 +17,10 @@ from typing import Any
 import numpy as np
 
 from kernelalgebra.interop.pairwise import DISTANCES, KERNELS, settings_of
-from kernelalgebra.interop.tracing.arrays import COORDINATE, UNIT, Traced, is_traced, lift, operate
+from kernelalgebra.interop.tracing.arrays import COORDINATE, ROUTINES, UNIT, Traced, is_traced, lift, operate
 from kernelalgebra.interop.tracing.elementwise import OPERATIONS
 from kernelalgebra.interop.tracing.paths import refuse
-from kernelalgebra.interop.tracing.routines import CONSTRUCTORS, ROUTINES
+from kernelalgebra.interop.tracing.routines import CONSTRUCTORS
 from kernelalgebra.language.tree import Expr
 
 Model = Callable[..., Any]

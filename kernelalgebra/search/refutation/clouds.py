@@ -29,12 +29,12 @@ def _shape(rng: np.random.Generator, size: int, axes: int) -> Array:
             if axes > 1 and rng.random() < 0.3:  # Staggered rows pack more closely.
                 grid[:, 0] += grid[:, 1:].sum(1) % 2 / 2
                 grid[:, 1:] *= 0.875
-            return grid
+            return np.asarray(grid)
         case 3:
             return rng.normal(size=(size, axes)) * side / 3
         case 4:
             return np.exp(rng.normal(size=(size, axes)) * rng.choice([1, 2, 4]))
-    return rng.integers(-1, 2, size=(size, axes)) * rng.random((size, 1)) ** rng.integers(2)
+    return np.asarray(rng.integers(-1, 2, size=(size, axes)) * rng.random((size, 1)) ** rng.integers(2))
 
 
 def _cloud(sampler: Sampler, rng: np.random.Generator, size: int) -> Array:

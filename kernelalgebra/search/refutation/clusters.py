@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations_with_replacement, count, islice, product
 
+from kernelalgebra.algebra.budget import OutOfTime
 from kernelalgebra.checker.witness import Counterexample
 from kernelalgebra.search.refutation.exact import FINE, ROUGH, Accuracy, indefinite_among, is_indefinite
 from kernelalgebra.search.refutation.points import Point, size_of, snap
@@ -80,8 +82,11 @@ def _unit(trial: Trial) -> Fraction:
 
 def smaller(trial: Trial, found: Counterexample) -> Counterexample:
     """A counterexample that is too long to redo by hand often has a short one among closer points."""
-    for parts, centre in product((2, 10), trial.centres[:2]):
-        if 4 < len(found.points) <= 40 and trial.dimension <= 6:
+    worthwhile = 4 < len(found.points) <= 40 and trial.dimension <= 6
+    with suppress(OutOfTime):
+        for parts, centre in product((2, 10), trial.centres[:2]) if worthwhile else ():
             other = indefinite_among(trial, _cluster(trial, centre, _unit(trial) / parts, 10), ROUGH)
             found = min(found, other or found, key=lambda witness: len(witness.points))
+            if len(found.points) <= 4:
+                break
     return found

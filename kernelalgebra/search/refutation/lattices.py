@@ -100,7 +100,8 @@ def _folded(sampler: Sampler, design: Design, sets: Array) -> Array:
     sums = np.add.reduceat(sampler.gram(sets[:, design.starts], sets) * design.signs, design.starts, -1)
     folded: Array = sums * np.sqrt(counts[:, None] / counts)
     sizes = abs(sampler.gram(sets[:, design.starts, None])[..., 0]) ** -0.5
-    return np.nan_to_num(folded * sizes * sizes.swapaxes(-1, -2), posinf=0, neginf=0).clip(-1e9, 1e9)
+    folded = np.nan_to_num(folded * sizes * sizes.swapaxes(-1, -2), posinf=0, neginf=0)
+    return np.asarray(folded.clip(-1e9, 1e9))
 
 
 def _on_sphere(trial: Trial) -> bool:

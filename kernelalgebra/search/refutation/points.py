@@ -149,7 +149,7 @@ def _snap(block: Block, values: Sequence[float], grain: Fraction) -> list[Coordi
         axis = max(range(len(values)), key=lambda place: abs(values[place]))
         height = abs(values[axis]) + (math.hypot(*values) or 1)
         image = [_ORIGIN if place == axis else rounded(value / height) for place, value in enumerate(values)]
-        square = sum(value * value for value in image)
+        square = sum((value * value for value in image), _ORIGIN)
         image = [2 * value / (1 + square) for value in image]
         image[axis] = (1 - square) / (1 + square) * Fraction(-1 if values[axis] < 0 else 1)
         return [*image]

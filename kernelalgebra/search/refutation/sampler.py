@@ -72,7 +72,7 @@ def _placed(block: Block, values: Array) -> Array:
     if block.kind in ("sphere", "simplex"):
         values = abs(values) if block.kind == "simplex" else values
         lengths = np.linalg.norm(values, 1 if block.kind == "simplex" else 2, -1, keepdims=True)
-        return np.where(lengths > 0, values / lengths, np.eye(1, values.shape[-1])[0])
+        return np.asarray(np.where(lengths > 0, values / lengths, np.eye(1, values.shape[-1])[0]))
     if block.kind == "ball":
         lengths = np.linalg.norm(values, axis=-1, keepdims=True)
         return np.where(lengths > 0.9, values / lengths * (1 - 0.09 / lengths), values)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
-from itertools import islice
+from itertools import cycle, islice
 
 from kernelalgebra.algebra.balls import PRECISIONS, Evaluation
 from kernelalgebra.algebra.budget import checkpoint
@@ -16,7 +16,19 @@ from kernelalgebra.checker.entries import STRICT, constant
 from kernelalgebra.language.assumptions import Declaration
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.parser import parse
-from kernelalgebra.language.tree import COMPARISONS, DIM, RESERVED, Expr, conjuncts, name, number, subterms
+from kernelalgebra.language.tree import (
+    COMPARISONS,
+    DIM,
+    RESERVED,
+    Expr,
+    Operand,
+    X,
+    conjuncts,
+    name,
+    node,
+    number,
+    subterms,
+)
 
 Values = dict[str, Expr]
 
@@ -28,7 +40,7 @@ _FORMULAS = {
     "function": "sum(x); 1; 1 + dot(x,x); -1; exp(sum(x)); 2; -sum(x); sum(x)^3; 2 + sin(sum(x)); 0; exp(3*sum(x)); "
     "1/2; tanh(sum(x)); 1/2 + 1/4*tanh(sum(x))",
 }
-_MAX_MATRIX = 256
+_MAX_MATRIX = 64
 _MAX_STEPS = 3000
 
 
@@ -38,11 +50,20 @@ def _parsed(texts: str, separator: str = ";") -> list[Expr]:
 
 
 def _matrices(size: int, semidefinite: bool) -> list[Expr]:
-    rules = [lambda i, j: i == j, lambda i, j: 1, lambda i, j: (-1) ** (i + j), lambda i, j: 4 * (i == j)]
-    rules += [lambda i, j: (i == j) * (i + 1), lambda i, j: i == j == 0, lambda i, j: 1 + (i == j), lambda i, j: 0]
+    entries: list[Callable[[int, int], int]] = [lambda i, j: i == j]
     if not semidefinite:
-        rules[1:1] = [lambda i, j: -(i == j), lambda i, j: i < j, lambda i, j: i != j]
-    return [parse(str([[int(rule(i, j)) for j in range(size)] for i in range(size)])) for rule in rules]
+        entries += [lambda i, j: -(i == j), lambda i, j: i < j, lambda i, j: i != j]
+    entries += [lambda i, j: 1, lambda i, j: (-1) ** (i + j), lambda i, j: 4 * (i == j), lambda i, j: 1 + (i == j)]
+    entries += [lambda i, j: (i == j) * (i + 1), lambda i, j: i == j == 0, lambda i, j: 0]
+    return [_list(_list(int(entry(i, j)) for j in range(size)) for i in range(size)) for entry in entries]
+
+
+def _list(items: Iterable[Operand]) -> Expr:
+    return node("list", *items)
+
+
+def _repeated(patterns: str, size: int) -> list[Expr]:
+    return [_list(islice(cycle(_parsed(pattern, ",")), size)) for pattern in patterns.split(";")]
 
 
 def _declared_options(claim: Claim, declared: Declaration, dimension: int) -> list[Expr]:
@@ -50,9 +71,7 @@ def _declared_options(claim: Claim, declared: Declaration, dimension: int) -> li
     if isinstance(size, str):
         size = max(claim.least_sizes.get(size, 1), min(dimension, 2))
     if declared.kind == "vector":
-        patterns = (["1"], ["1", "2"], ["-1"], ["2"], ["1", "-1"], ["1/2"], ["1", "0"], ["3"], ["0"])
-        count = size or dimension
-        return [parse(f"[{', '.join((pattern * count)[:count])}]") for pattern in patterns]
+        return _repeated("1; 1, 2; -1; 2; 1, -1; 1/2; 1, 0; 3; 0", size or dimension)
     if declared.kind in ("matrix", "psd"):
         uses = [term for term in subterms(claim.formula) if term.op == "matmul" and declared.name in term.args[0].names]
         lengths = [claim.shapes(term) or (None, 1) for term in uses]
@@ -62,9 +81,8 @@ def _declared_options(claim: Claim, declared: Declaration, dimension: int) -> li
         plain = _FORMULAS[declared.kind]
         scalar = dimension == 1 and declared.kind == "function"
         return _parsed(plain.replace("sum(x)", "x").replace("dot(x,x)", "x^2") if scalar else plain)
-    patterns = (["x[0]", "x[-1]", "1"], ["1"], ["sum(x)", "1"], ["cos(sum(x))", "sin(sum(x))", "0"], ["-1"])
-    lists = [parse(f"[{', '.join((pattern * size)[:size])}]") for pattern in patterns]
-    return [parse("x")] * (size == dimension) + lists
+    lists = _repeated("x[0], x[-1], 1; 1; sum(x), 1; cos(sum(x)), sin(sum(x)), 0; -1", size)
+    return [X] * (size == dimension) + lists
 
 
 class Chooser:

@@ -84,6 +84,7 @@ def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
     coefficient, factors = factors_in(context, as_written(goal) if singular else goal)
     mixed = {factor: e for factor, e in factors.items() if len(points_of(factor)) == 2}
     f, g, constant = (quotient(1, powers_of(part_of(tuple(factors.items()), points))) for points in ("x", "y", ""))
+    need(goal.op != "add" or len([factor for factor in factors if factor.names - {"pi"}]) > 1 or any(e != 1 for e in mixed.values()))
     pairs: list[tuple[Expr, Expr]] = []
     exponents: dict[object, list[tuple[Atom, Rational]]] = {}
     for factor, e in mixed.items():

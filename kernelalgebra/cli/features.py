@@ -1,0 +1,74 @@
+"""kernelalgebra features"""
+
+from __future__ import annotations
+
+import math
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kernelalgebra.cli.check import STATUS
+from kernelalgebra.cli.settings import Settings, read_settings
+from kernelalgebra.errors import DataError
+
+if TYPE_CHECKING:
+    from kernelalgebra.features.maps import FeatureMap, TruncatedMap
+
+
+class Format(StrEnum):
+    text = "text"
+    latex = "latex"
+
+
+def command(
+    formula: Annotated[str, typer.Argument(help='A formula in x and y, such as "(x*y + 1)^3".')],
+    domain: Annotated[str | None, typer.Option(help="Where the points lie: R^2, [0,1], S^2, ...")] = None,
+    assume: Annotated[str, typer.Option(help='Conditions and declarations, such as "s > 0, integer(n)".')] = "",
+    settings: Settings = None,
+    order: Annotated[int | None, typer.Option(help="Cut each series off after this order.")] = None,
+    radius: Annotated[
+        float | None, typer.Option(help="With --order: bound the error up to this norm.")
+    ] = None,
+    integral: Annotated[bool, typer.Option("--integral", help="Write exponentials as integrals, not series.")] = False,
+    format: Annotated[Format, typer.Option(help="How to write the map.")] = Format.text,
+    timeout: Annotated[float, typer.Option(help="Seconds to look for a proof.")] = 10,
+) -> None:
+    """Print the feature map of a valid kernel. If it is not proved valid, the exit status is that of `check`."""
+    from kernelalgebra.features import rendering
+    from kernelalgebra.features.errors import NotProvedError
+    from kernelalgebra.interop.reading import kernel
+    from kernelalgebra.mapping import feature_map
+
+    if order is None and radius is not None:
+        raise DataError("--radius bounds the error of a truncated map, so it needs --order")
+    if order is not None and integral:
+        raise DataError("--order cuts a series off, so it cannot go with --integral")
+    try:
+        phi = feature_map(kernel(formula.strip(), domain, assume).bind(**read_settings(settings)), timeout=timeout)
+    except NotProvedError as error:
+        typer.echo(f"no feature map: {error}", err=True)
+        raise typer.Exit(STATUS[error.verdict]) from None
+    cut = None if order is None else phi.truncate(order)
+    features, notes = cut.symbolic() if cut else phi.symbolic(integral), _notes(phi, cut, radius)
+    if format is Format.text:
+        print(*notes, "", rendering.text(features), sep="\n")
+    else:
+        print(*(f"% {line}" for note in notes for line in note.splitlines()), sep="\n")
+        print(rf"\[ {rendering.latex(features)} \]")
+
+
+def _notes(phi: FeatureMap, cut: TruncatedMap | None, radius: float | None) -> list[str]:
+    claim, dimension = phi.claim, (cut or phi).dimension
+    notes = {
+        "kernel": f"{claim.formula} on {claim.domain}",
+        "assuming": str(claim.assumptions),
+        "read as": "; ".join(phi.result.notes),
+        "dimension": "infinite" if dimension == math.inf else str(dimension).replace("**", "^"),
+        "order": cut and str(cut.order),
+        "error": cut
+        and radius is not None
+        and f"at most {1.01 * cut.error_bound(radius):.3g} for norms up to {radius:g}",
+        "note": phi.obstacle,
+    }
+    return [f"{label + ':':<11}{value}" for label, value in notes.items() if value]

@@ -1,0 +1,99 @@
+"""kernelalgebra grade"""
+
+from __future__ import annotations
+
+import csv
+import re
+import sys
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kernelalgebra.errors import DataError
+
+if TYPE_CHECKING:
+    from kernelalgebra.grading import Mark
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+COLUMNS = ("answer", "outcome", "accepted", "line", "step", "reason", "unchecked lines")
+
+
+class Format(StrEnum):
+    text = "text"
+    csv = "csv"
+
+
+def command(
+    answers: Annotated[list[Path], typer.Argument(help="Text files, or folders of them.", show_default=False)],
+    claim: Annotated[str, typer.Option(help="The formula whose validity is to be proved or refuted.")],
+    domain: Annotated[str | None, typer.Option(help="The claim's domain.")] = None,
+    assume: Annotated[str, typer.Option(help="The claim's assumptions.")] = "",
+    rules: Annotated[str | None, typer.Option(help='Those that an answer may use: "basic", or a list.')] = None,
+    format: Annotated[Format, typer.Option(help="How to write the table.")] = Format.text,
+    timeout: Annotated[float, typer.Option(help="Seconds for each answer.")] = 10,
+) -> None:
+    """Mark derivations, feature maps and counterexamples. Exit status: 0 if all are accepted, else 1; 2 bad input."""
+    import chardet
+
+    from kernelalgebra.grading import grade
+
+    marks = {}
+    for path in _files(answers):
+        data = path.read_bytes()
+        text = data.decode(chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8", "replace")
+        marks[_printable(str(path))] = grade(claim.strip(), text, domain, assume, rules, timeout)
+    (_write_csv if format is Format.csv else _write_text)(marks)
+    raise typer.Exit(0 if all(marks.values()) else 1)
+
+
+def _files(answers: list[Path]) -> list[Path]:
+    files = []
+    for answer in answers:
+        if not answer.exists():
+            raise DataError(f"there is no file or folder named {answer}")
+        inside = (path for path in sorted(answer.rglob("*")) if path.is_file())
+        shown = [path for path in inside if not any(part.startswith(".") for part in path.relative_to(answer).parts)]
+        if answer.is_dir() and not shown:
+            raise DataError(f"the folder {answer} has no answers in it")
+        files += shown or [answer]
+    return files
+
+
+def _printable(text: str) -> str:
+    """A student's text must not steer the lecturer's terminal."""
+    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
+
+
+def _inert(cell: str) -> str:
+    """Text that no spreadsheet takes for a formula, even one that splits rows at semicolons."""
+    return re.sub(r"""(^|;\s*)(?=[\s"]*[=+\-@＝＋－＠])""", r"\1'", " ".join(_printable(cell).split()))
+
+
+def _write_csv(marks: dict[str, Mark]) -> None:
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(COLUMNS)
+    for name, mark in marks.items():
+        first_line, remarks = mark.reason.partition("\n")[0], " ".join(map(str, mark.remarks))
+        cells = (name, mark.outcome, "yes" if mark else "no", str(mark.line or ""), mark.step, first_line, remarks)
+        table.writerow(map(_inert, cells))
+
+
+def _write_text(marks: dict[str, Mark]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(*(Column(title, overflow="fold") for title in ("answer", "outcome", "line", "why")))
+    table.box, table.show_edge, table.pad_edge = box.SIMPLE_HEAD, False, False
+    for name, mark in marks.items():
+        remarks = f"(read as prose, not checked: line {', '.join(map(str, mark.remarks))})" if mark.remarks else ""
+        why = _printable("\n".join(filter(None, (mark.step, mark.reason, remarks))))
+        table.add_row(Text(name), Text(mark.outcome, "green" if mark else "red"), str(mark.line or ""), Text(why))
+    Console(width=None if sys.stdout.isatty() else 120).print(table)
+    if len(marks) > 1:
+        counts = Counter(mark.outcome for mark in marks.values())
+        print(f"\n{len(marks)} answers: " + ", ".join(f"{count} {outcome}" for outcome, count in counts.most_common()))
