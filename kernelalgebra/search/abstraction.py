@@ -144,7 +144,12 @@ def readings(context: Context, goal: Expr) -> Iterator[Reading]:
             yield Reading(substitute(function, {T: X}), tree(context, core), core)
     # A p-norm or a symbolic power has no core of its own.
     for term in mixed_subterms(goal):
-        if term is not goal and term.op == "norm" and term.args[1:] and not (function := substitute(goal, {term: T})).points:
+        if (
+            term is not goal
+            and term.op == "norm"
+            and term.args[1:]
+            and not (function := substitute(goal, {term: T})).points
+        ):
             yield Reading(substitute(function, {T: X}), term, form_of(context, term))
     usual = [X - Y] if context.shapes(goal) or not context.shapes(X) else [fn.norm(X - Y) ** 2, fn.dot(X, Y)]
     for source in [*usual, *unsolved[:3]]:
@@ -175,5 +180,7 @@ def is_affine(context: Context, function: Expr) -> bool:
         return False
     with suppress(Undecided):
         line = context.on(REALS)
-        return all(part in ((), ((line.form(X).atoms[0], 1),)) for m in line.form(function).terms for part in [part_of(m, "x")])
+        return all(
+            part in ((), ((line.form(X).atoms[0], 1),)) for m in line.form(function).terms for part in [part_of(m, "x")]
+        )
     return False

@@ -24,7 +24,9 @@ _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
 def negation(condition: Expr) -> Expr:
-    return node(_OPPOSITE[condition.op], *condition.args) if condition.op in _OPPOSITE else positive_sense(condition, True)
+    return (
+        node(_OPPOSITE[condition.op], *condition.args) if condition.op in _OPPOSITE else positive_sense(condition, True)
+    )
 
 
 def _under(claim: Claim, conditions: list[Expr]) -> Claim:
@@ -41,7 +43,9 @@ def find_cases(claim: Claim, rules: frozenset[str]) -> Iterator[Case]:
         if found is not None:
             extra, case = found
             yield replace(case, when=all_of(cell + extra))
-            cells += [[*cell, *extra[:place], negation(part)] for place, part in enumerate(extra)][: _MAX_CELLS - len(cells)]
+            cells += [[*cell, *extra[:place], negation(part)] for place, part in enumerate(extra)][
+                : _MAX_CELLS - len(cells)
+            ]
 
 
 def _prove_part(claim: Claim, rules: frozenset[str], strict_first: bool) -> tuple[list[Expr], Case] | None:
@@ -80,8 +84,17 @@ def _guesses(claim: Claim) -> Iterator[tuple[list[Expr], bool]]:
                 yield symmetric, True
             yield from (([equals(a, b)], True) for a, b in combinations(symbols, 2))
     if len(symbols) <= 4:
-        yield from (([s < 0], True) for s in symbols if len(symbols) <= 2 and not context.evidently(s >= 0) and not context.evidently(s < 0))
-        yield from (([equals(s, v)], False) for s in symbols for v in (0, 1, 2) if not context.evidently(node("!=", s, v)) and not context.evidently(equals(s, v)))
+        yield from (
+            ([s < 0], True)
+            for s in symbols
+            if len(symbols) <= 2 and not context.evidently(s >= 0) and not context.evidently(s < 0)
+        )
+        yield from (
+            ([equals(s, v)], False)
+            for s in symbols
+            for v in (0, 1, 2)
+            if not context.evidently(node("!=", s, v)) and not context.evidently(equals(s, v))
+        )
 
 
 def _for_definedness(claim: Claim) -> list[Expr] | None:
@@ -142,7 +155,9 @@ def _literals(context: Context, union: Expr) -> list[Expr]:
                 found += [written(context, Relation(op, side)) for op in (">=", ">") for side in (form, -form)]
                 found += [written(context, Relation("==", form))] + [written(context, relation)] * (relation.op == "!=")
     found += [part for part in conjuncts(union) if part.op == "or" and union.op != "or"]
-    return sorted(dict.fromkeys(found), key=lambda literal: (sum(1 for _ in subterms(literal)), _RANK.get(literal.op, 3)))
+    return sorted(
+        dict.fromkeys(found), key=lambda literal: (sum(1 for _ in subterms(literal)), _RANK.get(literal.op, 3))
+    )
 
 
 _RANK = {"==": 0, ">": 1, "<": 1, ">=": 2, "<=": 2}

@@ -16,7 +16,13 @@ from kernelalgebra.language.tree import ONE, Expr
 from kernelalgebra.search import conditions
 from kernelalgebra.search.hints import find_hints
 from kernelalgebra.search.obstacles import obstacle_of
-from kernelalgebra.search.parameters import example_of, is_empty, number_parameters, require_sound_domain, without_zero_divisors
+from kernelalgebra.search.parameters import (
+    example_of,
+    is_empty,
+    number_parameters,
+    require_sound_domain,
+    without_zero_divisors,
+)
 from kernelalgebra.search.prover import Prover
 from kernelalgebra.search.proving import Case, attempt, certificate_of, provers
 from kernelalgebra.search.refutation import refute
@@ -107,7 +113,11 @@ def decide(claim: Claim, rules: frozenset[str]) -> Findings:
     decision = _Decision(claim, rules)
     with _share(1):
         found = decision.decide()
-    found = found or Findings("unknown", claim, obstacle=Obstacle(str(claim.formula), "the search ran out of time", searched=tuple(decision.searched)))
+    found = found or Findings(
+        "unknown",
+        claim,
+        obstacle=Obstacle(str(claim.formula), "the search ran out of time", searched=tuple(decision.searched)),
+    )
     hints = []
     if found.verdict == "unknown" and decision.prover:
         with _share(0.5):

@@ -78,7 +78,10 @@ def _dimensions(claim: Claim, witness: Counterexample | None, proved: Prove) -> 
     if best:
         yield "dimension", best
         if refuted and len(refuted.points) <= 5 * SHOWN_POINTS:
-            yield "dimension", Findings("invalid", replace(claim, domain=family.with_dimension(failing)), counterexample=refuted)
+            yield (
+                "dimension",
+                Findings("invalid", replace(claim, domain=family.with_dimension(failing)), counterexample=refuted),
+            )
 
 
 def _smaller_domains(claim: Claim) -> Iterator[Domain]:

@@ -203,6 +203,8 @@ def _groups(place: int, free: list[int], failed: list[int]) -> Iterator[tuple[in
     near = sorted((other for other in free if other != place), key=lambda other: (abs(other - place), other < place))
     yield from (tuple(sorted((place, other))) for other in near[:_MAX_PARTNERS])
     middle = free.index(place)
-    yield from (tuple(free[start : start + size]) for size in (3, 4) for start in range(max(0, middle - size + 1), middle + 1))
+    yield from (
+        tuple(free[start : start + size]) for size in (3, 4) for start in range(max(0, middle - size + 1), middle + 1)
+    )
     yield tuple(failed)
     yield from (tuple(sorted({other, *failed})) for other in near[:_MAX_PARTNERS])

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from kernelalgebra.algebra.budget import Undecided
-from kernelalgebra.algebra.space import usual_cuts
 from kernelalgebra.algebra.singularities import with_limits
+from kernelalgebra.algebra.space import usual_cuts
 from kernelalgebra.checker.facts import Fact
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.tree import ONE, Expr, contains
@@ -94,6 +94,8 @@ def _case_data(case: Case) -> dict[str, Any]:
     data = {
         "when": case.when is not ONE and str(case.when),
         "cuts": any(home.cuts) and list(home.cuts),
-        "steps": [{k: list(v) if isinstance(v, tuple) else v for k, v in zip(keys, step, strict=True) if v} for step in steps],
+        "steps": [
+            {k: list(v) if isinstance(v, tuple) else v for k, v in zip(keys, step, strict=True) if v} for step in steps
+        ],
     }
     return {key: value for key, value in data.items() if value}

@@ -96,7 +96,9 @@ class _Sample:
 
     def _kernel_fails(self, judgment: str, domain: Domain, goal: Expr) -> bool:
         if domain not in self._pairs:
-            points = [vector(reals(point)) for point in _scattered(domain.with_dimension(domain.dimension or self.dimension))]
+            points = [
+                vector(reals(point)) for point in _scattered(domain.with_dimension(domain.dimension or self.dimension))
+            ]
             pairs = ((i == j, p, q) for i, p in enumerate(points) for j, q in enumerate(points[: i + 1]))
             self._pairs[domain] = [Evaluation(LENIENT, {**self.known, X: p, Y: q}, same) for same, p, q in pairs]
         values = _floats(self._pairs[domain], goal)

@@ -95,7 +95,10 @@ def squares_of(context: Context, table: Table) -> tuple[list[tuple[Form, Form]],
         column = {j: cancelled(matrix[pivot][j] * inverse) for j in live if matrix[pivot][j].terms}
         squares.append((weight, basis[pivot] + total(c * basis[j] for j, c in column.items())))
         matrix = [
-            [cancelled(matrix[i][j] - matrix[i][pivot] * column[j]) if i in column and j in column else matrix[i][j] for j in live]
+            [
+                cancelled(matrix[i][j] - matrix[i][pivot] * column[j]) if i in column and j in column else matrix[i][j]
+                for j in live
+            ]
             for i in live
         ]
         basis = [basis[i] for i in live]

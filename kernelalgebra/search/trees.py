@@ -207,7 +207,13 @@ def powers_of(monomial: Iterable[tuple[Atom, Rational]]) -> list[Power]:
     for atom, e in monomial:
         if atom.kind == "exp":
             logs = [(a, k) for a, k in next(iter(atom.args[0].terms)) if a.kind == "log"]
-            if len(logs) == 1 and logs[0][1] == 1 and not (len(logs[0][0].names & {"x", "y"}) < len(atom.names & {"x", "y"}) and logs[0][0].names & {"x", "y"}):
+            if (
+                len(logs) == 1
+                and logs[0][1] == 1
+                and not (
+                    len(logs[0][0].names & {"x", "y"}) < len(atom.names & {"x", "y"}) and logs[0][0].names & {"x", "y"}
+                )
+            ):
                 include(logs[0][0].args[0], atom.args[0].by_power(logs[0][0])[1] * e)
             else:
                 include(None, atom.args[0] * e)
@@ -297,7 +303,10 @@ def _in_point_order(args: Iterable[Expr]) -> list[Expr]:
 
 def _sum(body: Form) -> Expr:
     ((monomial, _),) = body.terms.items()
-    if all(e % 2 == 0 and a.kind in ("name", "apply", "linear") for a, e in monomial) and len(body.names & {"x", "y"}) < 2:
+    if (
+        all(e % 2 == 0 and a.kind in ("name", "apply", "linear") for a, e in monomial)
+        and len(body.names & {"x", "y"}) < 2
+    ):
         return fn.norm(_tree(term((atom, Fraction(e) / 2) for atom, e in monomial))) ** 2
     left = _tree(Form({tuple(pair for pair in monomial if "y" not in pair[0].names): 1}))
     right = _tree(Form({tuple(pair for pair in monomial if "y" in pair[0].names): 1}))

@@ -48,7 +48,11 @@ def written(context: Context, relation: Relation) -> Expr:
     moving = Form({m: c for m, c in form.terms.items() if any(atom.names - {"pi"} for atom, _ in m)})
     if len(moving.terms) == 1:
         scale = Fraction(moving.content)
-        return node(op if scale > 0 else _MIRRORED[op], tree(context, moving.primitive), tree(context, (moving - form) * (1 / scale)))
+        return node(
+            op if scale > 0 else _MIRRORED[op],
+            tree(context, moving.primitive),
+            tree(context, (moving - form) * (1 / scale)),
+        )
     gains = Form({m: c for m, c in form.primitive.terms.items() if c > 0})
     return node(op if form.content > 0 else _MIRRORED[op], tree(context, gains), tree(context, gains - form.primitive))
 
@@ -94,7 +98,9 @@ def _for_all_points(context: Context, fact: Relation) -> list[Expr]:
         return [written(context, context.signs.reduced(fact))]
     atom = next(atom for atom in fact.form.atoms if not is_plain(context, atom.names))
     values = context.signs.of_atom(atom)
-    parts = (without_common_factor(fact.form)[1] if values.positive and atom.kind == "exp" else fact.form).by_power(atom)
+    parts = (without_common_factor(fact.form)[1] if values.positive and atom.kind == "exp" else fact.form).by_power(
+        atom
+    )
     unit = Fraction(gcd(*(e.numerator for e in parts), atom.kind != "exp") or 1, lcm(*(e.denominator for e in parts)))
     steps = [e / unit for e in parts]
     if min(steps) < 0 or max(steps) > 12 or (unit != 1 and not values.low >= 0):
@@ -114,7 +120,11 @@ def _for_all_points(context: Context, fact: Relation) -> list[Expr]:
         strict_first, strict_last = strict_last, False
     moved = [
         total(
-            c * sum(comb(j, i) * Fraction(p) ** (j - i) * Fraction(q) ** i * comb(degree - j, k - i) * r ** (k - i) for i in range(min(j, k) + 1))
+            c
+            * sum(
+                comb(j, i) * Fraction(p) ** (j - i) * Fraction(q) ** i * comb(degree - j, k - i) * r ** (k - i)
+                for i in range(min(j, k) + 1)
+            )
             for j, c in enumerate(polynomial)
         )
         for k in range(degree + 1)

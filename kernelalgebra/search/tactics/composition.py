@@ -16,12 +16,30 @@ from kernelalgebra.checker.rules import tools
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import NONNEGATIVES, POSITIVES, REALS, parse_domain
 from kernelalgebra.language.tree import ONE, PI, Expr, X, as_written, contains, diagonal, number, substitute
-from kernelalgebra.search.abstraction import T, Reading, at_root, cores, is_affine, mixed_subterms, readings, replaced, shape_of
+from kernelalgebra.search.abstraction import (
+    Reading,
+    T,
+    at_root,
+    cores,
+    is_affine,
+    mixed_subterms,
+    readings,
+    replaced,
+    shape_of,
+)
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import distance_maps, points_of, select, swapped
 from kernelalgebra.search.tactics import radial
 from kernelalgebra.search.tactics.structure import product_of
-from kernelalgebra.search.trees import cancelled, factored_tree, form_of, reduced_product, simplified, simplified_throughout, tree
+from kernelalgebra.search.trees import (
+    cancelled,
+    factored_tree,
+    form_of,
+    reduced_product,
+    simplified,
+    simplified_throughout,
+    tree,
+)
 
 _NEVER_MONOTONE = ("abs", "max", "min", "where", "sin", "cos", "besselj", "sign", "floor")
 
@@ -63,13 +81,19 @@ def of_distance(prover: Prover, context: Context, goal: Expr) -> Fact:
         need(prover.wishes is not None or context.holds(diagonal(psi) >= 0))
         line = line_for(context, psi)
         need(not line.shapes(function))
-        if not (contains(function, *_NEVER_MONOTONE) and contains(simplified(line, as_written(function)), *_NEVER_MONOTONE)) and not prover.screen.refutes("cnd", context, psi):
+        if not (
+            contains(function, *_NEVER_MONOTONE) and contains(simplified(line, as_written(function)), *_NEVER_MONOTONE)
+        ) and not prover.screen.refutes("cnd", context, psi):
             with suppress(Undecided):
                 profile = prover.guess("cm", line, admitted(line, function))
-                return prover.rewritten(prover.step(context, "mixture", profile, prover.guess("cnd", context, psi, exact=True)), goal)
+                return prover.rewritten(
+                    prover.step(context, "mixture", profile, prover.guess("cnd", context, psi, exact=True)), goal
+                )
         need(not context.shapes(goal))
         maps = distance_maps(context, form_of(context, psi))
-        return prover.rewritten(radial.kernel_of(prover, context, substitute(function, {fn.sqrt(X): X, X: X**2}), maps), goal)
+        return prover.rewritten(
+            radial.kernel_of(prover, context, substitute(function, {fn.sqrt(X): X, X: X**2}), maps), goal
+        )
 
     return first(attempt, distances(context, goal))
 
@@ -103,16 +127,28 @@ def of_kernel(prover: Prover, context: Context, goal: Expr) -> Fact:
 
         def on(line: Context) -> Fact:
             series = prover.guess("series", line, admitted(line, function))
-            return prover.rewritten(prover.step(context, "power_series", series, prover.guess("psd", context, inner, exact=True)), goal)
+            return prover.rewritten(
+                prover.step(context, "power_series", series, prover.guess("psd", context, inner, exact=True)), goal
+            )
 
         with suppress(Undecided):
             context.on(REALS).require_defined(admitted(context.on(REALS), function))
             return on(context.on(REALS))
         fitting = (text for text, fits in domains if context.holds(fits))
         chosen = next(fitting, None)
-        return first(on, (context.on(parse_domain(t)) for t in ([chosen] if chosen else ["[-1,1]", "(-1,1)"] if prover.wishes is not None else [])))
+        return first(
+            on,
+            (
+                context.on(parse_domain(t))
+                for t in ([chosen] if chosen else ["[-1,1]", "(-1,1)"] if prover.wishes is not None else [])
+            ),
+        )
 
-    usable = (r for r in readings(context, goal) if not is_affine(context, r.function) and context.is_zero(r.core - swapped(context, r.core)))
+    usable = (
+        r
+        for r in readings(context, goal)
+        if not is_affine(context, r.function) and context.is_zero(r.core - swapped(context, r.core))
+    )
 
     def options() -> Iterator[tuple[Reading, Form]]:
         for reading in usable:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 from fractions import Fraction
 
-from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.forms import UNIT, Atom, Form, Monomial, Rational, total
@@ -15,9 +14,18 @@ from kernelalgebra.checker.facts import Fact
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.tree import ONE, E, Expr, add, as_written, contains, diagonal, node, number, swap
 from kernelalgebra.search.prover import Prover, first, in_groups, need
-from kernelalgebra.search.separation import by_mixed_part, part_of, points_of, select, squares_of, swapped, table_of
+from kernelalgebra.search.separation import by_mixed_part, part_of, points_of, select, squares_of, table_of
 from kernelalgebra.search.tactics.structure import by_product
-from kernelalgebra.search.trees import cancelled, factored_tree, factors_in, form_of, powers_of, quotient, reduced_product, split_sums, tree
+from kernelalgebra.search.trees import (
+    factored_tree,
+    factors_in,
+    form_of,
+    powers_of,
+    quotient,
+    reduced_product,
+    split_sums,
+    tree,
+)
 
 
 def exponential(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -33,7 +41,12 @@ def exponential(prover: Prover, context: Context, goal: Expr) -> Fact:
             half = form_of(context, diagonal(tree(context, form - mixed))) * Fraction(1, 2)
             half = linearised(context, half)
         # Distances are left to Schoenberg's rule.
-        need(mixed.terms and not any(a.kind in ("abs", "base", "pow", "acos", "log", "where") and len(points_of(a)) == 2 for a in mixed.atoms))
+        need(
+            mixed.terms
+            and not any(
+                a.kind in ("abs", "base", "pow", "acos", "log", "where") and len(points_of(a)) == 2 for a in mixed.atoms
+            )
+        )
         fact = prover.step(context, "exp", prover.guess("psd", context, tree(context, mixed)))
         return prover.step(context, "conjugate", fact, fn.exp(tree(context, half))) if half.terms else fact
 
@@ -84,7 +97,11 @@ def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
     coefficient, factors = factors_in(context, as_written(goal) if singular else goal)
     mixed = {factor: e for factor, e in factors.items() if len(points_of(factor)) == 2}
     f, g, constant = (quotient(1, powers_of(part_of(tuple(factors.items()), points))) for points in ("x", "y", ""))
-    need(goal.op != "add" or len([factor for factor in factors if factor.names - {"pi"}]) > 1 or any(e != 1 for e in mixed.values()))
+    need(
+        goal.op != "add"
+        or len([factor for factor in factors if factor.names - {"pi"}]) > 1
+        or any(e != 1 for e in mixed.values())
+    )
     pairs: list[tuple[Expr, Expr]] = []
     exponents: dict[object, list[tuple[Atom, Rational]]] = {}
     for factor, e in mixed.items():
@@ -95,9 +112,18 @@ def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
         else:
             inner = part_of(next(iter(factor.args[0].terms)), "xy") if factor.kind == "exp" else ()
             kinds = tuple(atom for atom, _ in inner if atom.kind != "sum")
-            exponents.setdefault(kinds if factor.kind == "exp" and not any(a.kind == "log" for a in kinds) else None, []).append((factor, e))
+            exponents.setdefault(
+                kinds if factor.kind == "exp" and not any(a.kind == "log" for a in kinds) else None, []
+            ).append((factor, e))
     pairs += [pair for group in exponents.values() for pair in powers_of(group)]
-    pairs = [(fn.exp(e), ONE) if base is E else (base, e) if e.op == "number" and e.value.denominator == 1 else (base**e, ONE) for base, e in pairs]
+    pairs = [
+        (fn.exp(e), ONE)
+        if base is E
+        else (base, e)
+        if e.op == "number" and e.value.denominator == 1
+        else (base**e, ONE)
+        for base, e in pairs
+    ]
     scale = reduced_product(context, number(coefficient) * constant * swap(g) / f)
     need(not scale.points)
     outer = [*factors_of(scale), (f, ONE), (swap(f), ONE)]
@@ -126,7 +152,11 @@ def by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
     def summed(inside: Form, outside: Form) -> Fact:
         need(len(inside.terms) > 0 and inside.generic)
         fact = prover.step(context, "coordinate_sum", prover.guess("psd", context, tree(context, inside)))
-        return prover.combined("sum", [fact, prover.guess("psd", context, tree(context, outside))]) if outside.terms else fact
+        return (
+            prover.combined("sum", [fact, prover.guess("psd", context, tree(context, outside))])
+            if outside.terms
+            else fact
+        )
 
     def by_exponentials() -> Fact:
         groups: dict[Monomial, dict[Monomial, Rational]] = {}

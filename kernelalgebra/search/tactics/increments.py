@@ -13,7 +13,21 @@ from kernelalgebra.algebra.forms import UNIT, Form
 from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import NONNEGATIVES, parse_domain
-from kernelalgebra.language.tree import HALF, ONE, ZERO, Expr, X, Y, add, contains, diagonal, number, substitute, subterms, swap
+from kernelalgebra.language.tree import (
+    HALF,
+    ONE,
+    ZERO,
+    Expr,
+    X,
+    Y,
+    add,
+    contains,
+    diagonal,
+    number,
+    substitute,
+    subterms,
+    swap,
+)
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import part_of, points_of, select
 from kernelalgebra.search.trees import cancelled, factored_tree, form_of, simplified, tree
@@ -39,7 +53,9 @@ def _plus_rest(prover: Prover, context: Context, fact: Fact, goal: Expr) -> Fact
 
 def _anchors(context: Context, goal: Expr) -> list[Expr]:
     """Likely points to centre at: 0, the ends of the domain, and the z of each x - z."""
-    shifts = (t for t in subterms(goal) if t.op == "add" and len(t.args) == 2 and t.args[0] is X and not t.args[1].points)
+    shifts = (
+        t for t in subterms(goal) if t.op == "add" and len(t.args) == 2 and t.args[0] is X and not t.args[1].points
+    )
     ends = (end for block in context.domain.blocks for end in (block.low, block.high) if end is not None)
     return list(dict.fromkeys([*(-t.args[1] for t in shifts if not context.shapes(t.args[1])), ZERO, *ends]))[:3]
 
@@ -63,7 +79,9 @@ def by_increments(prover: Prover, context: Context, goal: Expr) -> Fact:
 
     parts = list(dict.fromkeys([select(form, "xy"), joint]))
     with suppress(Undecided):
-        return first(centred, ((z, space, part) for z in _anchors(context, goal) for part in parts for space in spaces[:2]))
+        return first(
+            centred, ((z, space, part) for z in _anchors(context, goal) for part in parts for space in spaces[:2])
+        )
 
     def combined(option: tuple[Form, str, list[Expr]]) -> Fact:
         part, judgment, weights_and_maps = option
@@ -85,7 +103,13 @@ def by_increments(prover: Prover, context: Context, goal: Expr) -> Fact:
 def _patterns(context: Context, joint: Form) -> Iterator[tuple[Form, str, list[Expr]]]:
     """A part that depends on x - y, whether it is to be valid or cnd, and the weights and maps to combine it by."""
     shifted = {X: X + 1, Y: Y + 1}
-    steady = Form({m: c for m, c in joint.terms.items() if context.form(substitute(tree(context, Form({m: c})), shifted)) == Form({m: c})})
+    steady = Form(
+        {
+            m: c
+            for m, c in joint.terms.items()
+            if context.form(substitute(tree(context, Form({m: c})), shifted)) == Form({m: c})
+        }
+    )
     if not steady.terms or len(joint.terms) < 2:
         return
     if steady != joint:
@@ -93,10 +117,20 @@ def _patterns(context: Context, joint: Form) -> Iterator[tuple[Form, str, list[E
             yield steady, judgment, pattern
         yield steady, "cnd", [ONE, X, ONE, -X, number(-2), _point(context, ZERO)]
     gaps = [atom.args[0] for atom in steady.nested_atoms() if atom.kind == "abs" and len(points_of(atom)) == 2]
-    central = Form({m: c for m, c in steady.terms.items() if not any(select(arg, "").terms for a in Form({m: 1}).nested_atoms() if a.kind == "abs" for arg in a.args)})
+    central = Form(
+        {
+            m: c
+            for m, c in steady.terms.items()
+            if not any(select(arg, "").terms for a in Form({m: 1}).nested_atoms() if a.kind == "abs" for arg in a.args)
+        }
+    )
     for gap in gaps if central.terms and not context.shapes(X) else ():
         if select(gap, "").terms:
-            step = tree(context, select(gap, "") * powers.power(context, select(gap, "x").by_power(context.form(X).atoms[0]).get(1, UNIT), -UNIT))
+            step = tree(
+                context,
+                select(gap, "")
+                * powers.power(context, select(gap, "x").by_power(context.form(X).atoms[0]).get(1, UNIT), -UNIT),
+            )
             for judgment in ("cnd", "psd"):
                 yield central, judgment, [ONE, X + step, -ONE, X]
 
@@ -113,9 +147,14 @@ def by_conditioning(prover: Prover, context: Context, goal: Expr) -> Fact:
         prior = prover.guess("psd", space, admitted(space, add(*kept)))
         fact = prover.step(context, "posterior", prior, _point(context, z))
         rest = simplified(context, goal - fact.expr)
-        return prover.rewritten(fact if rest is ZERO else prover.step(context, "sum", fact, prover.guess("psd", context, rest)), goal)
+        return prover.rewritten(
+            fact if rest is ZERO else prover.step(context, "sum", fact, prover.guess("psd", context, rest)), goal
+        )
 
-    return first(attempt, ((z, space) for z in _anchors(context, goal) for space in dict.fromkeys([context, _whole_space(context)])))
+    return first(
+        attempt,
+        ((z, space) for z in _anchors(context, goal) for space in dict.fromkeys([context, _whole_space(context)])),
+    )
 
 
 def by_gap(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -132,4 +171,6 @@ def by_gap(prover: Prover, context: Context, goal: Expr) -> Fact:
         function, psi = X**order, (-taken) ** (1 / order)
     outer = prover.guess("bernstein", line, admitted(line, function))
     kernel = prover.guess("psd", context, simplified(context, both - psi))
-    return prover.step(context, "bernstein_gap", outer, kernel, factored_tree(context, context.form(diagonal(both) / 2)))
+    return prover.step(
+        context, "bernstein_gap", outer, kernel, factored_tree(context, context.form(diagonal(both) / 2))
+    )

@@ -40,21 +40,34 @@ def by_branch(prover: Prover, context: Context, goal: Expr) -> Fact:
     def integrated(start: Expr) -> Fact:
         # The values at the start, as a function of the other point.
         upper = start is block.high
-        edge = simplified(context, swap(substitute(branch, {X: start})) if not upper else substitute(branch, {Y: start}))
+        edge = simplified(
+            context, swap(substitute(branch, {X: start})) if not upper else substitute(branch, {Y: start})
+        )
         corner = simplified(context, substitute(edge, {X: start}))
         if edge is not ZERO:
             need(kinked and context.evidently(corner > 0) and not contains(branch, "sin", "cos"))
             rest = simplified(context, branch - edge * swap(edge) / corner)
             remainder = prover.guess("psd", context, fn.where(X <= Y, rest, swap(rest)))
-            return prover.step(context, "sum", prover.scaled(prover.step(context, "features", edge), simplified(context, 1 / corner)), remainder)
+            return prover.step(
+                context,
+                "sum",
+                prover.scaled(prover.step(context, "features", edge), simplified(context, 1 / corner)),
+                remainder,
+            )
         mixed = simplified(context, derivative(derivative(branch, X), Y))
         need(kinked or not prover.guesses)
         inner = mixed if context.equal(mixed, swap(mixed)) else fn.where(X <= Y, mixed, swap(mixed))
-        return prover.step(context, "double_integral", prover.guess("psd", context, admitted(context, inner)), start, branch)
+        return prover.step(
+            context, "double_integral", prover.guess("psd", context, admitted(context, inner)), start, branch
+        )
 
-    ends = [end for end, closed in zip((block.low, block.high), block.closed, strict=True) if closed and end is not None]
+    ends = [
+        end for end, closed in zip((block.low, block.high), block.closed, strict=True) if closed and end is not None
+    ]
     with suppress(Undecided):
-        return first(lambda start: prover.rewritten(integrated(start), goal), ends or ([] if block.low is not None else [ZERO]))
+        return first(
+            lambda start: prover.rewritten(integrated(start), goal), ends or ([] if block.low is not None else [ZERO])
+        )
     if kinked and block.low is not None and not block.closed[0]:
         with suppress(Undecided):
             return _from_closure(prover, context, goal)
@@ -101,7 +114,11 @@ def by_divided_difference(prover: Prover, context: Context, goal: Expr) -> Fact:
 
     def candidates() -> Iterator[tuple[str, tuple[Expr, ...], Expr]]:
         for term in subterms(written):
-            if term.points == {"x"} and term.op in ("pow", "sqrt", "log") and not (term.op == "pow" and term.args[1].points):
+            if (
+                term.points == {"x"}
+                and term.op in ("pow", "sqrt", "log")
+                and not (term.op == "pow" and term.args[1].points)
+            ):
                 g, h = term.args[0], swap(term.args[0])
                 order = term.args[1] if term.op == "pow" else HALF
                 if term.op == "log" and goal.op == "limit":
@@ -117,7 +134,10 @@ def by_divided_difference(prover: Prover, context: Context, goal: Expr) -> Fact:
     def attempt(option: tuple[str, tuple[Expr, ...], Expr]) -> Fact:
         rule, arguments, member = option
         rest = reduced_product(context, written / member)
-        need(sum(len(term.points) == 2 for term in subterms(rest)) < sum(len(term.points) == 2 for term in subterms(written)))
+        need(
+            sum(len(term.points) == 2 for term in subterms(rest))
+            < sum(len(term.points) == 2 for term in subterms(written))
+        )
         fact = prover.step(context, rule, *(simplified(context, argument) for argument in arguments))
         if rest is not ONE:
             fact = prover.step(context, "product", prover.guess("psd", context, admitted(context, rest)), fact)
@@ -131,4 +151,6 @@ def by_divided_difference(prover: Prover, context: Context, goal: Expr) -> Fact:
     top = cancelled(top)
     parts = [tree(context, Form({m: c})) for m, c in select(top, "x").ordered]
     need(len(parts) > 1 and not select(top, "xy").terms)
-    return prover.combined("sum", [prover.guess("psd", context, admitted(context, (f - swap(f)) / (X - Y))) for f in parts])
+    return prover.combined(
+        "sum", [prover.guess("psd", context, admitted(context, (f - swap(f)) / (X - Y))) for f in parts]
+    )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 
 from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
@@ -17,14 +16,38 @@ from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.checker.rules.functions import matern_coefficients
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import NONNEGATIVES, POSITIVES
-from kernelalgebra.language.tree import HALF, ONE, ZERO, E, Expr, X, add, as_written, contains, mul, number, substitute, subterms
+from kernelalgebra.language.tree import (
+    HALF,
+    ONE,
+    ZERO,
+    E,
+    Expr,
+    X,
+    add,
+    as_written,
+    contains,
+    mul,
+    number,
+    substitute,
+    subterms,
+)
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.separation import part_of, points_of, select
 from kernelalgebra.search.tactics.structure import from_inside, product_of
-from kernelalgebra.search.trees import cancelled, factored_tree, from_factors, powers_of, reduced_product, simplified, tree
+from kernelalgebra.search.trees import (
+    cancelled,
+    factored_tree,
+    from_factors,
+    powers_of,
+    reduced_product,
+    simplified,
+    tree,
+)
 
 
-def _composed(prover: Prover, context: Context, rule: str, inner: Expr, *arguments: Expr, positive: bool = False) -> Fact:
+def _composed(
+    prover: Prover, context: Context, rule: str, inner: Expr, *arguments: Expr, positive: bool = False
+) -> Fact:
     """A member of the table, at a Bernstein function of x."""
     if inner is X:
         return prover.step(context, rule, *arguments)
@@ -40,7 +63,9 @@ def matern_polynomial(prover: Prover, context: Context, goal: Expr) -> Fact:
     """p(r)*exp(-r), as a sum of Matern functions, where r^2 is a Bernstein function."""
     need(contains(goal, "exp") and not contains(goal, "limit"))
     form = context.form(goal)
-    decays = {tuple(pair for pair in monomial if pair[0].kind == "exp" and points_of(pair[0])) for monomial in form.terms}
+    decays = {
+        tuple(pair for pair in monomial if pair[0].kind == "exp" and points_of(pair[0])) for monomial in form.terms
+    }
     need(len(decays) == 1)
     rate = -total(atom.args[0] * e for atom, e in next(iter(decays)))
     moving = {part_of(monomial, "x") for monomial in rate.terms}
@@ -53,7 +78,11 @@ def matern_polynomial(prover: Prover, context: Context, goal: Expr) -> Fact:
     square = factored_tree(context, rate**2)
     for order in range(12, -1, -1):
         top = next(iter((unit**order).terms))
-        lead = Form({part_of(m, ""): c for m, c in left.terms.items() if part_of(m, "x") == top}) if len((unit**order).terms) == 1 else NOTHING
+        lead = (
+            Form({part_of(m, ""): c for m, c in left.terms.items() if part_of(m, "x") == top})
+            if len((unit**order).terms) == 1
+            else NOTHING
+        )
         if lead.terms:
             coefficients = matern_coefficients(order)
             weight = cancelled(lead * powers.power(context, slope, constant(-order)) * (1 / coefficients[-1]))
@@ -99,7 +128,15 @@ def cm_as_written(prover: Prover, context: Context, goal: Expr) -> Fact:
         return prover.combined("sum", in_groups(goal.args, lambda terms: prover.guess("cm", context, add(*terms))))
     factors, pieces = factors_of(goal), []
     for base, e in (pair for pair in factors if pair[0].points):
-        base, inner = (E, base.args[0]) if base.op == "exp" else (base.args[0], HALF) if base.op == "sqrt" else base.args if base.op == "pow" else (base, ONE)
+        base, inner = (
+            (E, base.args[0])
+            if base.op == "exp"
+            else (base.args[0], HALF)
+            if base.op == "sqrt"
+            else base.args
+            if base.op == "pow"
+            else (base, ONE)
+        )
         pieces.append((base, inner if e is ONE else e if inner is ONE else simplified(context, inner * e)))
     need(len(set(pieces)) == len(pieces))
     return _cm_product(prover, context, product_of([pair for pair in factors if not pair[0].points]), pieces)
@@ -149,7 +186,10 @@ def cm_by_table(prover: Prover, context: Context, goal: Expr) -> Fact:
         rest = reduced_product(context, goal / member.expr)
         if not rest.points:
             return prover.scaled(member, rest)
-        need(sum(term.op in fn.FUNCTIONS for term in subterms(rest)) < sum(term.op in fn.FUNCTIONS for term in subterms(goal)))
+        need(
+            sum(term.op in fn.FUNCTIONS for term in subterms(rest))
+            < sum(term.op in fn.FUNCTIONS for term in subterms(goal))
+        )
         return prover.step(context, "product", member, prover.guess("cm", context, rest))
 
     def attempt(option: tuple[str, Expr, tuple[Expr, ...]]) -> Fact:
@@ -187,7 +227,9 @@ def cm_by_bernstein(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(not contains(goal, "limit"))
     if context.domain == POSITIVES:
         with suppress(Undecided):
-            return prover.step(context, "cm_quotient", prover.guess("bernstein", context, simplified(context, goal * X)))
+            return prover.step(
+                context, "cm_quotient", prover.guess("bernstein", context, simplified(context, goal * X))
+            )
     ceiling = select(context.form(goal), "")
     need(ceiling.terms)
     inner = prover.guess("bernstein", context, tree(context, ceiling - context.form(goal)))
@@ -201,7 +243,12 @@ def cm_inside(prover: Prover, context: Context, goal: Expr) -> Fact:
 def cm_by_slope(prover: Prover, context: Context, goal: Expr) -> Fact:
     """Through the derivative, or as a function of sqrt(x)."""
     need(context.domain == POSITIVES and prover.guesses < 5)
-    if any(atom.kind == "name" and e.denominator == 2 for m in _all_monomials(context.form(goal)) for atom, e in m if points_of(atom)):
+    if any(
+        atom.kind == "name" and e.denominator == 2
+        for m in _all_monomials(context.form(goal))
+        for atom, e in m
+        if points_of(atom)
+    ):
         with suppress(Undecided):
             outer = prover.guess("cm", context, simplified(context, substitute(goal, {X: X**2})))
             return prover.step(context, "compose", outer, prover.step(context, "bernstein_power", HALF))
@@ -225,7 +272,11 @@ def _bernstein_term(prover: Prover, context: Context, term: Form) -> Fact:
     scale = factored_tree(context, weight)
     if context.signs.of(weight).high <= 0:
         closed = context.on(NONNEGATIVES)
-        fact = prover.step(closed, "bernstein_complement", prover.guess("cm", closed, admitted(closed, tree(context, Form({moving: 1})))))
+        fact = prover.step(
+            closed,
+            "bernstein_complement",
+            prover.guess("cm", closed, admitted(closed, tree(context, Form({moving: 1})))),
+        )
         if closed is not context:
             fact = prover.step(context, "compose", fact, prover.step(context, "bernstein_affine", ZERO, ONE))
         return prover.scaled(fact, factored_tree(context, -weight))
@@ -235,7 +286,9 @@ def _bernstein_term(prover: Prover, context: Context, term: Form) -> Fact:
     if base.op == "log" and exponent is ONE:
         start = simplified(context.on(NONNEGATIVES), substitute(base.args[0], {X: ZERO}))
         need(context.evidently(start > 0))
-        return prover.scaled(_composed(prover, context, "bernstein_log", simplified(context, base.args[0] / start - 1)), scale)
+        return prover.scaled(
+            _composed(prover, context, "bernstein_log", simplified(context, base.args[0] / start - 1)), scale
+        )
     need(exponent is not ONE)
     return prover.scaled(_composed(prover, context, "bernstein_power", base, exponent), scale)
 
@@ -255,7 +308,9 @@ def bernstein_up_to_constant(prover: Prover, context: Context, goal: Expr) -> Fa
         if len(weight.terms) == 1:
             return _bernstein_term(prover, context, weight * Form({part: 1}))
         side = -1 if context.signs.of(weight).high <= 0 else 1
-        return prover.scaled(_bernstein_term(prover, context, Form({part: side})), factored_tree(context, weight * side))
+        return prover.scaled(
+            _bernstein_term(prover, context, Form({part: side})), factored_tree(context, weight * side)
+        )
 
     with suppress(Undecided):
         return prover.combined("sum", [of_group(*pair) for pair in groups.items()])
@@ -270,11 +325,16 @@ def _bernstein_as_written(prover: Prover, context: Context, goal: Expr) -> Fact:
     head = moving[0][0] if len(moving) == 1 and moving[0][1] is ONE else ZERO
     if head.op in ("pow", "sqrt") and head.args[0] is not X and not head.args[-1].points - head.args[0].points:
         order = head.args[1] if head.op == "pow" else HALF
-        return prover.scaled(_composed(prover, context, "bernstein_power", head.args[0], order), simplified(context, scale))
+        return prover.scaled(
+            _composed(prover, context, "bernstein_power", head.args[0], order), simplified(context, scale)
+        )
     if head.op == "log":
         start = simplified(context.on(NONNEGATIVES), substitute(head.args[0], {X: ZERO}))
         need(context.evidently(start > 0))
-        return prover.scaled(_composed(prover, context, "bernstein_log", simplified(context, head.args[0] / start - 1)), simplified(context, scale))
+        return prover.scaled(
+            _composed(prover, context, "bernstein_log", simplified(context, head.args[0] / start - 1)),
+            simplified(context, scale),
+        )
     # g/(c + g) is 1 - c/(c + g).
     form = cancelled(context.form(goal))
     for atom in form.atoms:
@@ -282,20 +342,33 @@ def _bernstein_as_written(prover: Prover, context: Context, goal: Expr) -> Fact:
             above, below = form.by_power(atom)[-1], atom.args[0]
             level = cancelled(select(above, "x") * powers.power(context, select(below, "x"), -UNIT))
             need(not points_of(level) and select(above, "x").terms)
-            return bernstein_up_to_constant(prover, context, tree(context, form.by_power(atom).get(0, NOTHING)) + factored_tree(context, above - level * below) / tree(context, below))
+            return bernstein_up_to_constant(
+                prover,
+                context,
+                tree(context, form.by_power(atom).get(0, NOTHING))
+                + factored_tree(context, above - level * below) / tree(context, below),
+            )
     raise Undecided("not a known Bernstein function")
 
 
 def bernstein_by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(not contains(goal, "limit"))
     form = context.form(goal)
-    slope = select(form, "x") * context.form(1 / X) if context.domain == POSITIVES else form.by_power(context.form(X).atoms[0]).get(1, NOTHING)
+    slope = (
+        select(form, "x") * context.form(1 / X)
+        if context.domain == POSITIVES
+        else form.by_power(context.form(X).atoms[0]).get(1, NOTHING)
+    )
     if not points_of(slope) and select(form, "x") == slope * context.form(X):
-        return prover.step(context, "bernstein_affine", factored_tree(context, select(form, "")), factored_tree(context, slope))
+        return prover.step(
+            context, "bernstein_affine", factored_tree(context, select(form, "")), factored_tree(context, slope)
+        )
     fact = bernstein_up_to_constant(prover, context, goal)
     gap = simplified(context, goal - fact.expr)
     need(not gap.points)
-    return fact if gap is ZERO else prover.step(context, "sum", prover.step(context, "bernstein_affine", gap, ZERO), fact)
+    return (
+        fact if gap is ZERO else prover.step(context, "sum", prover.step(context, "bernstein_affine", gap, ZERO), fact)
+    )
 
 
 def bernstein_inside(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -303,6 +376,15 @@ def bernstein_inside(prover: Prover, context: Context, goal: Expr) -> Fact:
 
 
 def bernstein_by_slope(prover: Prover, context: Context, goal: Expr) -> Fact:
-    need(context.domain == POSITIVES and prover.guesses < 6 and not contains(goal, "sin", "cos", "abs", "where", "max", "min"))
+    need(
+        context.domain == POSITIVES
+        and prover.guesses < 6
+        and not contains(goal, "sin", "cos", "abs", "where", "max", "min")
+    )
     need(context.holds(goal >= 0))
-    return prover.step(context, "bernstein_integral", prover.guess("cm", context, simplified(context, derivative(as_written(goal)))), goal)
+    return prover.step(
+        context,
+        "bernstein_integral",
+        prover.guess("cm", context, simplified(context, derivative(as_written(goal)))),
+        goal,
+    )

@@ -14,7 +14,21 @@ from kernelalgebra.algebra.special import linearised
 from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import NONNEGATIVES
-from kernelalgebra.language.tree import INF, ONE, ZERO, Expr, X, Y, add, as_written, contains, diagonal, substitute, subterms, swap
+from kernelalgebra.language.tree import (
+    INF,
+    ONE,
+    ZERO,
+    Expr,
+    X,
+    Y,
+    add,
+    as_written,
+    contains,
+    diagonal,
+    substitute,
+    subterms,
+    swap,
+)
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.separation import part_of, points_of, select, weighted_features, with_waves_apart
 from kernelalgebra.search.tactics import composition, monotone, structure
@@ -53,7 +67,10 @@ def by_distance(prover: Prover, context: Context, goal: Expr) -> Fact:
     by_weight: dict[Form, list[Expr]] = {}
     for weight, g in weighted_features(context, mixed * Fraction(-1, 2)):
         by_weight.setdefault(weight, []).append(g)
-    squares = (prover.scaled(prover.step(context, "squared_distance", *maps), factored_tree(context, weight)) for weight, maps in by_weight.items())
+    squares = (
+        prover.scaled(prover.step(context, "squared_distance", *maps), factored_tree(context, weight))
+        for weight, maps in by_weight.items()
+    )
     return completed(prover, prover.combined("sum", list(squares)), goal)
 
 
@@ -63,7 +80,11 @@ def by_parts(prover: Prover, context: Context, goal: Expr) -> Fact:
         joint = [term for term in args if len(term.points) == 2]
         need(joint)
         facts = in_groups(joint, lambda terms: prover.prove("cnd", context, add(*terms)))
-        return completed(prover, prover.combined("sum", facts), goal) if len(joint) < len(args) else prover.combined("sum", facts)
+        return (
+            completed(prover, prover.combined("sum", facts), goal)
+            if len(joint) < len(args)
+            else prover.combined("sum", facts)
+        )
     if op in ("mul", "div", "neg"):
         factors = factors_of(goal)
         scale = structure.product_of([pair for pair in factors if not pair[0].points])
@@ -78,7 +99,9 @@ def by_parts(prover: Prover, context: Context, goal: Expr) -> Fact:
             return prover.guess("cnd", context, fn.total(fn.absolute(args[0])))
         with suppress(Undecided):
             maps = _plane_map(context, args[0])
-            return prover.step(context, "plane_norm", maps, ZERO if args[1] is INF else simplified(context, 1 / args[1]))
+            return prover.step(
+                context, "plane_norm", maps, ZERO if args[1] is INF else simplified(context, 1 / args[1])
+            )
         need(args[1] is not INF)
         return prover.guess("cnd", context, fn.total(fn.absolute(args[0]) ** args[1]) ** (1 / args[1]))
     need(op == "sum")
@@ -100,13 +123,21 @@ def of_distance(prover: Prover, context: Context, goal: Expr) -> Fact:
         need(not line.shapes(function))
         with suppress(Undecided):
             outer = monotone.bernstein_up_to_constant(prover, line, admitted(line, function))
-            return completed(prover, prover.step(context, "subordinate", outer, prover.guess("cnd", context, psi, exact=True)), goal)
+            return completed(
+                prover, prover.step(context, "subordinate", outer, prover.guess("cnd", context, psi, exact=True)), goal
+            )
         if line.domain == NONNEGATIVES or not contains(function, "log"):
             outer = prover.guess("bernstein", line, admitted(line, function - substitute(function, {X: ZERO})))
-            return completed(prover, prover.step(context, "subordinate", outer, prover.guess("cnd", context, psi, exact=True)), goal)
+            return completed(
+                prover, prover.step(context, "subordinate", outer, prover.guess("cnd", context, psi, exact=True)), goal
+            )
         weight = simplified(line, X * derivative(function))
         need(not weight.points)
-        return completed(prover, prover.scaled(prover.step(context, "logarithm", prover.guess("cnd", context, psi, exact=True)), weight), goal)
+        return completed(
+            prover,
+            prover.scaled(prover.step(context, "logarithm", prover.guess("cnd", context, psi, exact=True)), weight),
+            goal,
+        )
 
     return first(attempt, composition.distances(context, goal))
 
@@ -139,7 +170,9 @@ def by_mixed_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
 
 def _by_table(prover: Prover, context: Context, form: Form) -> Fact:
     """A multiple of acos(k), of -s*log(s) or of -s^a with s = g(x) + g(y), up to f(x) + f(y)."""
-    atom = next((a for a in form.atoms if len(points_of(a)) == 2 and a.kind in ("acos", "log", "base", "pow", "exp")), None)
+    atom = next(
+        (a for a in form.atoms if len(points_of(a)) == 2 and a.kind in ("acos", "log", "base", "pow", "exp")), None
+    )
     if atom is None:
         raise Undecided("not in the table")
 
@@ -150,13 +183,19 @@ def _by_table(prover: Prover, context: Context, form: Form) -> Fact:
 
     if atom.kind == "acos":
         sides = (tree(context, side) for side in (atom.args[0], -atom.args[0]))
-        return first(lambda k: fitted(prover.step(context, "great_circle", prover.guess("psd", context, k, exact=True))), sides)
+        return first(
+            lambda k: fitted(prover.step(context, "great_circle", prover.guess("psd", context, k, exact=True))), sides
+        )
     written = factored_tree(context, form)
     power = next((t for t in subterms(written) if t.op in ("pow", "log") and len(t.args[0].points) == 2), ZERO)
     need(power.args)
     g = simplified(context, diagonal(power.args[0]) / 2)
     need(context.equal(g + swap(g), power.args[0]))
-    return fitted(prover.step(context, "entropy", g) if power.op == "log" else prover.step(context, "power_of_sum", g, power.args[1]))
+    return fitted(
+        prover.step(context, "entropy", g)
+        if power.op == "log"
+        else prover.step(context, "power_of_sum", g, power.args[1])
+    )
 
 
 def by_negation(prover: Prover, context: Context, goal: Expr) -> Fact:

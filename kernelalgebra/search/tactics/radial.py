@@ -52,7 +52,11 @@ def _breaks(context: Context, function: Expr) -> list[Form]:
         if atom.kind in ("abs", "sign") and points_of(atom):
             parts = atom.args[0].by_power(_variable(context))
             if len(parts) == 2 and 0 in parts and not any(map(points_of, parts.values())):
-                place = powers.power(context, -parts[0] * powers.power(context, parts[max(parts)], -UNIT), UNIT * (1 / Fraction(max(parts))))
+                place = powers.power(
+                    context,
+                    -parts[0] * powers.power(context, parts[max(parts)], -UNIT),
+                    UNIT * (1 / Fraction(max(parts))),
+                )
                 found += [place] if context.signs.of(place).positive else []
     return list(dict.fromkeys(found))
 
@@ -63,13 +67,17 @@ def _units(context: Context, function: Expr) -> Iterator[Expr]:
         for term in subterms(function):
             if term.op in ("besselj", "sin", "cos") and term.points:
                 unit = simplified(context, fn.absolute(X / term.args[-1]))
-                if not unit.points and context.evidently(unit > 0) and (term.op == "besselj" or contains(function, "div", "exp")):
+                if (
+                    not unit.points
+                    and context.evidently(unit > 0)
+                    and (term.op == "besselj" or contains(function, "div", "exp"))
+                ):
                     yield unit
 
 
 def _between(context: Context, goal: Expr, low: Form, high: Form | None) -> Form:
-    part = context.on(POSITIVES).given(X > low.expr)
-    return (part.given(X < high.expr) if high else part).form(as_written(goal))
+    part = context.on(POSITIVES).given(low.expr < X)
+    return (part.given(high.expr > X) if high else part).form(as_written(goal))
 
 
 def _least_dimension(prover: Prover) -> int:
@@ -92,7 +100,9 @@ def compact(prover: Prover, context: Context, goal: Expr) -> Fact:
     def askey() -> Fact:
         order = reduced_product(segment, -(1 - X) * slope / profile)
         need(not order.points)
-        return prover.scaled(prover.step(context, "askey", n, order), reduced_product(segment, profile / (1 - X) ** order))
+        return prover.scaled(
+            prover.step(context, "askey", n, order), reduced_product(segment, profile / (1 - X) ** order)
+        )
 
     def overlap(m: int) -> Fact:
         scale = reduced_product(segment, -slope / (1 - X**2) ** Fraction(m - 1, 2))
@@ -115,7 +125,12 @@ def compact(prover: Prover, context: Context, goal: Expr) -> Fact:
         weight = simplified(context, -substitute(slope, {X: ZERO}) / order) if order is not ZERO else ZERO
         need(weight is not ZERO and not contains(profile, "log", "sqrt"))
         rest = fn.where(X < 1, simplified(segment, profile - weight * (1 - X) ** order), 0)
-        return prover.step(context, "sum", prover.scaled(prover.step(context, "askey", n, order), weight), prover.guess("radial", context, rest))
+        return prover.step(
+            context,
+            "sum",
+            prover.scaled(prover.step(context, "askey", n, order), weight),
+            prover.guess("radial", context, rest),
+        )
 
     def overlaps() -> Fact:
         return first(overlap, range(_least_dimension(prover), _least_dimension(prover) + 7))
@@ -137,7 +152,12 @@ def _compact_spectrum(prover: Prover, context: Context, goal: Expr, ends: list[F
     need(not branches[-1].terms)
     plane = context.on(POSITIVES)
     wave = plane.form(fn.cos(X * Y) if size == 1 else X * fn.sin(X * Y))
-    waves = {atom.args[0].by_power(_variable(plane))[1] for b in branches for atom in b.atoms if atom.kind in ("sin", "cos") and points_of(atom)}
+    waves = {
+        atom.args[0].by_power(_variable(plane))[1]
+        for b in branches
+        for atom in b.atoms
+        if atom.kind in ("sin", "cos") and points_of(atom)
+    }
     need(len(waves) <= 1)
     degree = 2 + int(max(max(b.by_power(_variable(plane)), default=0) for b in branches))
     frequency = tree(plane, waves.pop()) if waves else ZERO
@@ -155,7 +175,10 @@ def _antiderivative(context: Context, form: Form, weight: Form) -> Form:
     """Of weight * form, for a form that is a polynomial in x times sines and cosines, by parts."""
     x, parts = _variable(context), []
     for monomial, c in linearised(context, form).terms.items():
-        degree, moving = dict(monomial).get(x, 0), [pair for pair in monomial if pair[0] is not x and "x" in pair[0].names]
+        degree, moving = (
+            dict(monomial).get(x, 0),
+            [pair for pair in monomial if pair[0] is not x and "x" in pair[0].names],
+        )
         need(degree in range(30) and len(moving) == 1 and moving[0][0].kind in ("sin", "cos") and moving[0][1] == 1)
         wave = moving[0][0]
         angle = wave.args[0] - PI_FORM * (Fraction(1, 2) if wave.kind == "sin" else 0)
@@ -171,7 +194,11 @@ def bessel(prover: Prover, context: Context, goal: Expr) -> Fact:
     open_line = context.on(POSITIVES)
 
     def attempt(order: Expr | None) -> Fact:
-        member = prover.step(context, "sinc", prover.dimension) if order is None else prover.step(context, "bessel", prover.dimension, order)
+        member = (
+            prover.step(context, "sinc", prover.dimension)
+            if order is None
+            else prover.step(context, "bessel", prover.dimension, order)
+        )
         scale = reduced_product(open_line, as_written(goal / member.expr))
         need(not scale.points)
         return prover.scaled(member, scale)
@@ -190,18 +217,30 @@ def by_spectrum(prover: Prover, context: Context, goal: Expr) -> Fact:
         waves = [atom for atom, e in moving.items() if atom.kind in ("sin", "cos") and e == 1]
         need(all(atom.kind == "exp" or atom in waves for atom in moving) and len(waves) <= 1 and degree in range(12))
         decay = (-total(atom.args[0] * e for atom, e in moving.items() if atom.kind == "exp")).by_power(x)
-        angle = (waves[0].args[0] - PI_FORM * (Fraction(1, 2) if waves[0].kind == "sin" else 0)).by_power(x) if waves else {}
-        need(list(decay) in ([1], [2]) and angle.keys() <= {0, 1} and not any(map(points_of, [*decay.values(), *angle.values()])))
+        angle = (
+            (waves[0].args[0] - PI_FORM * (Fraction(1, 2) if waves[0].kind == "sin" else 0)).by_power(x)
+            if waves
+            else {}
+        )
+        need(
+            list(decay) in ([1], [2])
+            and angle.keys() <= {0, 1}
+            and not any(map(points_of, [*decay.values(), *angle.values()]))
+        )
         ((order, rate),) = decay.items()
         weight, phase = Form({part_of(monomial, ""): c}), angle.get(0, NOTHING)
         pair = groups.setdefault((order, degree, rate, angle.get(1, NOTHING)), [NOTHING, NOTHING])
         pair[:] = pair[0] + weight * cosine(context, phase), pair[1] - weight * sine(context, phase)
     orders = {order for order, *_ in groups}
     need(len(orders) == 1)
-    rows = [[number(k), *(factored_tree(context, part) for part in (a, b, *pair))] for (_, k, a, b), pair in groups.items()]
+    rows = [
+        [number(k), *(factored_tree(context, part) for part in (a, b, *pair))] for (_, k, a, b), pair in groups.items()
+    ]
     if orders == {2}:
         need(all(b is ZERO and k.value % 2 == 0 for k, _, b, _, _ in rows))
-        return prover.step(context, "gaussian_spectrum", n, *(node("list", k.value / 2, a, c) for k, a, _, c, _ in rows))
+        return prover.step(
+            context, "gaussian_spectrum", n, *(node("list", k.value / 2, a, c) for k, a, _, c, _ in rows)
+        )
     size = _least_dimension(prover)
     if size % 2 == 0 and any(row[2] is not ZERO for row in rows):
         if len(rows) == 1 and rows[0][0] is rows[0][4] is ZERO and rows[0][2] is ONE and size == 2:

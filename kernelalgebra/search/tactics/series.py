@@ -13,7 +13,21 @@ from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import REALS, parse_domain
-from kernelalgebra.language.tree import HALF, ONE, ZERO, E, Expr, X, add, as_written, contains, mul, number, rebuild, substitute
+from kernelalgebra.language.tree import (
+    HALF,
+    ONE,
+    ZERO,
+    E,
+    Expr,
+    X,
+    add,
+    as_written,
+    contains,
+    mul,
+    number,
+    rebuild,
+    substitute,
+)
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.separation import points_of
 from kernelalgebra.search.tactics.structure import from_inside, product_of
@@ -41,7 +55,11 @@ def _power(prover: Prover, context: Context, base: Expr, exponent: Expr) -> Fact
     if base is E or exponent.points:
         inner = exponent if base is E else exponent * fn.log(base)
         start = simplified(context, substitute(inner, {X: ZERO}))
-        fact = prover.step(context, "exp", prover.guess("series", context, inner if start is ZERO else simplified(context, inner - start)))
+        fact = prover.step(
+            context,
+            "exp",
+            prover.guess("series", context, inner if start is ZERO else simplified(context, inner - start)),
+        )
         return prover.scaled(fact, simplified(context, fn.exp(start)))
     if context.evidently(exponent >= 0):
         need(exponent is not ONE)
@@ -50,7 +68,14 @@ def _power(prover: Prover, context: Context, base: Expr, exponent: Expr) -> Fact
         return _composed(prover, context, "series_table", 1 / fn.cos(X), _DOMAINS["div"], base.args[0])
     start = simplified(context, substitute(base, {X: ZERO}))
     need(context.evidently(start > 0))
-    fact = _composed(prover, context, "series_binomial", simplified(context, -exponent), "(-1,1)", simplified(context, 1 - base / start))
+    fact = _composed(
+        prover,
+        context,
+        "series_binomial",
+        simplified(context, -exponent),
+        "(-1,1)",
+        simplified(context, 1 - base / start),
+    )
     return prover.scaled(fact, simplified(context, start**exponent))
 
 
@@ -71,7 +96,9 @@ def _product(prover: Prover, context: Context, scale: Expr, pieces: list[tuple[E
 def as_written_shows(prover: Prover, context: Context, goal: Expr) -> Fact:
     op = goal.op
     if op == "limit":
-        return prover.step(context, "series_quotient", prover.guess("series", context, simplified(context, as_written(goal) * X)))
+        return prover.step(
+            context, "series_quotient", prover.guess("series", context, simplified(context, as_written(goal) * X))
+        )
     if op in ("sinh", "cosh", "asin", "tan", "apply", "besseli"):
         member = rebuild(goal, (*goal.args[:-1], X))
         return _composed(prover, context, "series_table", member, _DOMAINS.get(op, str(REALS)), goal.args[-1])
@@ -79,7 +106,15 @@ def as_written_shows(prover: Prover, context: Context, goal: Expr) -> Fact:
         return prover.combined("sum", in_groups(goal.args, lambda terms: prover.guess("series", context, add(*terms))))
     factors, pieces = factors_of(goal), []
     for base, e in (pair for pair in factors if pair[0].points):
-        base, inner = (E, base.args[0]) if base.op == "exp" else (base.args[0], HALF) if base.op == "sqrt" else base.args if base.op == "pow" else (base, ONE)
+        base, inner = (
+            (E, base.args[0])
+            if base.op == "exp"
+            else (base.args[0], HALF)
+            if base.op == "sqrt"
+            else base.args
+            if base.op == "pow"
+            else (base, ONE)
+        )
         pieces.append((base, inner if e is ONE else e if inner is ONE else simplified(context, inner * e)))
     return _product(prover, context, product_of([pair for pair in factors if not pair[0].points]), pieces)
 

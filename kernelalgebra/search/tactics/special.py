@@ -15,7 +15,20 @@ from kernelalgebra.checker.facts import Fact
 from kernelalgebra.checker.rules import tools
 from kernelalgebra.checker.rules.special import gegenbauer_polynomial
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.tree import ONE, ZERO, Expr, X, Y, contains, diagonal, equals, node, number, substitute, subterms, swap
+from kernelalgebra.language.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    X,
+    Y,
+    contains,
+    diagonal,
+    equals,
+    node,
+    number,
+    substitute,
+    subterms,
+)
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import distance_maps, part_of, points_of, select
 from kernelalgebra.search.trees import cancelled, factored_tree, form_of, powers_of, reduced_product, simplified, tree
@@ -35,7 +48,9 @@ def by_table(prover: Prover, context: Context, goal: Expr) -> Fact:
     """A goal that is one function of the table, or a power of one."""
     need(not contains(goal, "limit"))
     form = form_of(context, goal)
-    return first(lambda option: times_rest(prover, prover.step(context, option[0], *option[1:]), goal), _members(context, form))
+    return first(
+        lambda option: times_rest(prover, prover.step(context, option[0], *option[1:]), goal), _members(context, form)
+    )
 
 
 def _half_diagonal(context: Context, form: Form) -> Expr:
@@ -52,13 +67,20 @@ def _members(context: Context, form: Form) -> Iterator[tuple[Any, ...]]:
             parts = [select(atom.args[0], "x")] if not select(atom.args[0], "xy").terms else []
             yield from (("delta", tree(context, part)) for part in parts)
             with suppress(Undecided):
-                yield "delta", *distance_maps(context, atom.args[0] if context.signs.of(atom.args[0]).low >= 0 else -atom.args[0])
+                yield (
+                    "delta",
+                    *distance_maps(context, atom.args[0] if context.signs.of(atom.args[0]).low >= 0 else -atom.args[0]),
+                )
         elif atom.kind == "gamma":
             yield "gamma_moment", _half_diagonal(context, atom.args[0])
             yield "gamma_moment", _half_diagonal(context, atom.args[0] + 1)
             for other in mixed:
                 if other.kind == "gamma" and other is not atom:
-                    yield "beta_moment", _half_diagonal(context, atom.args[0]), tree(context, other.args[0] - atom.args[0])
+                    yield (
+                        "beta_moment",
+                        _half_diagonal(context, atom.args[0]),
+                        tree(context, other.args[0] - atom.args[0]),
+                    )
         elif atom.kind == "log" and (inner := atom.args[0].atom) and inner.kind == "gcd":
             yield "gcd_log", tree(context, min(inner.args, key=lambda arg: "y" in arg.names))
     for base, exponent in powers_of(part_of(next(iter(form.terms)), "xy")) if len(form.terms) == 1 else ():
@@ -100,8 +122,14 @@ def _sphere(prover: Prover, context: Context, goal: Expr) -> Fact:
         member = context.form(gegenbauer_polynomial(fn.dot(X, Y), tools.count_of(context, [X]), int(degree)))
         weight = cancelled(parts[degree] * powers.power(context, member.by_power(cosine)[degree], -UNIT))
         rest = (left - weight * member).by_power(cosine)
-        left = total(cancelled(part) * alone(cosine) ** int(e) for e, part in rest.items() if e < degree and not context.is_zero(part))
-        facts.append(prover.scaled(prover.step(context, "gegenbauer", X, number(degree)), factored_tree(context, weight)))
+        left = total(
+            cancelled(part) * alone(cosine) ** int(e)
+            for e, part in rest.items()
+            if e < degree and not context.is_zero(part)
+        )
+        facts.append(
+            prover.scaled(prover.step(context, "gegenbauer", X, number(degree)), factored_tree(context, weight))
+        )
     need(facts)
     return prover.combined("sum", facts)
 
@@ -109,12 +137,18 @@ def _sphere(prover: Prover, context: Context, goal: Expr) -> Fact:
 def _anova(prover: Prover, context: Context, goal: Expr) -> Fact:
     """The highest power of the first power sum gives the order."""
     form = form_of(context, goal)
-    bodies = (term.args[0] if term.op == "sum" else term.args[0] * term.args[1] for term in subterms(goal) if term.op in ("sum", "dot") and len(term.points) == 2)
+    bodies = (
+        term.args[0] if term.op == "sum" else term.args[0] * term.args[1]
+        for term in subterms(goal)
+        if term.op in ("sum", "dot") and len(term.points) == 2
+    )
 
     def attempt(body: Expr) -> Fact:
         order = max(max(form.by_power(atom)) for atom in context.form(fn.total(body)).atoms)
         need(order in range(2, 7))
-        return times_rest(prover, prover.step(context, "anova", prover.guess("psd", context, body), number(order)), goal)
+        return times_rest(
+            prover, prover.step(context, "anova", prover.guess("psd", context, body), number(order)), goal
+        )
 
     return first(attempt, bodies)
 
@@ -154,9 +188,15 @@ def _shifted_gamma(prover: Prover, context: Context, goal: Expr) -> Fact:
     def attempt(call: Expr) -> Fact:
         first_argument = call.args[0] + int(call.op in ("factorial", "binomial"))
         g = simplified(context, diagonal(first_argument) / 2)
-        member = prover.step(context, "beta_moment", g, call.args[1]) if call.op == "beta" else prover.step(context, "gamma_moment", g)
+        member = (
+            prover.step(context, "beta_moment", g, call.args[1])
+            if call.op == "beta"
+            else prover.step(context, "gamma_moment", g)
+        )
         rest = reduced_product(context, goal / member.expr)
         return member if rest is ONE else prover.step(context, "product", prover.guess("psd", context, rest), member)
 
-    calls = (t for t in subterms(goal) if t.op in ("gamma", "factorial", "binomial", "beta") and len(t.args[0].points) == 2)
+    calls = (
+        t for t in subterms(goal) if t.op in ("gamma", "factorial", "binomial", "beta") and len(t.args[0].points) == 2
+    )
     return first(attempt, calls if not prover.guesses else ())

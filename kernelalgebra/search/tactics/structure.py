@@ -65,7 +65,9 @@ def as_written_shows(prover: Prover, context: Context, goal: Expr) -> Fact:
         rule = "delta"
     if op == "add":
         # An inner product plus a constant gains a constant feature.
-        maps = [t if t is ONE else t.args[0] for t in args if t is ONE or (t.op == "dot" and t.args == (X, Y)) or t is X * Y]
+        maps = [
+            t if t is ONE else t.args[0] for t in args if t is ONE or (t.op == "dot" and t.args == (X, Y)) or t is X * Y
+        ]
         need(len(maps) == len(args) and not context.shapes(goal))
         return prover.step(context, "features", *maps)
     need(rule)
@@ -109,12 +111,18 @@ def _restricted(context: Context, vector: Expr, at: object, op: str) -> Expr:
             return term.args[at]
         if term.args and term.op != "slice" and not reads_whole_vectors(term):
             return rebuild(term, map(visit, term.args))
-        return node("slice", term, value=(at[0], -at[1] or None)) if isinstance(at, tuple) else node("index", term, value=at)
+        return (
+            node("slice", term, value=(at[0], -at[1] or None))
+            if isinstance(at, tuple)
+            else node("index", term, value=at)
+        )
 
     return node(op, visit(as_written(vector))) if isinstance(at, tuple) else visit(as_written(vector))
 
 
-def by_product(prover: Prover, context: Context, factors: Factors, singular: bool = False, invented: bool = False) -> Fact:
+def by_product(
+    prover: Prover, context: Context, factors: Factors, singular: bool = False, invented: bool = False
+) -> Fact:
     """c * f(x) * k1 * k2 * ... * f(y)."""
 
     def side(points: str) -> Factors:
@@ -133,7 +141,9 @@ def by_product(prover: Prover, context: Context, factors: Factors, singular: boo
 
     def attempt(group: list[Expr]) -> Fact:
         part = mul(*group)
-        return (prover.guess if invented else prover.prove)("psd", context, admitted(context, part) if singular else part)
+        return (prover.guess if invented else prover.prove)(
+            "psd", context, admitted(context, part) if singular else part
+        )
 
     def signed(place: int | None) -> Fact:
         chosen = [-piece if i == place else piece for i, piece in enumerate(pieces)]
