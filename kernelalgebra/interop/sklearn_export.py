@@ -47,6 +47,9 @@ def to_sklearn(
     read = kernel(source, domain, assume)
     chosen = {**(bounds or {}), **dict.fromkeys([fixed] if isinstance(fixed, str) else fixed, "fixed")}
     symbols = [symbol for symbol in read.parameters if symbol in read.formula.names or symbol in read.values]
+    if read.tunable:
+        # An imported kernel keeps its library's order, so that a theta means the same to both.
+        symbols = list(dict.fromkeys([*read.values, *symbols]))
     if unknown := sorted(chosen.keys() - set(symbols)):
         raise DataError(f"the kernel has no parameter {unknown[0]}: it has {', '.join(symbols) or 'none'}")
     settings = {}

@@ -51,7 +51,8 @@ class _Reader(Hyperparameters):
         return norm((X - Y) / scale) if np.size(kernel.length_scale) > 1 else norm(X - Y) / scale
 
     def rational_quadratic(self, kernel: Any) -> Expr:
-        distance, alpha = self.distance(kernel), self.hyperparameter(kernel, "alpha")
+        # Read in the order of scikit-learn's theta, which `to_sklearn` keeps.
+        alpha, distance = self.hyperparameter(kernel, "alpha"), self.distance(kernel)
         return (1 + distance**2 / (2 * alpha)) ** -alpha
 
     def exp_sine_squared(self, kernel: Any) -> Expr:

@@ -27,12 +27,12 @@ _ROUNDING = 1e-12
 class FormulaKernel(kernels.Kernel):  # type: ignore[misc]
     """As in scikit-learn's own kernels, a parameter `p` is set by `p`, and its range by `p_bounds`.
 
-    `theta` holds the logarithms of those that are not fixed, in their order in the formula.
+    `theta` holds the logarithms of those that are not fixed, in the order of `hyperparameters`.
     """
 
     def __init__(self, _kernel: Kernel, **settings: Any) -> None:
         self._kernel, self._settings = _kernel, settings
-        self._symbols = [symbol for symbol in _kernel.parameters if f"{symbol}_bounds" in settings]
+        self._symbols = [symbol for symbol in settings if f"{symbol}_bounds" in settings]
         self._seen: tuple[Array, Lags | None] | None = None
         self._read_bounds()
 
@@ -133,6 +133,12 @@ class FormulaKernel(kernels.Kernel):  # type: ignore[misc]
         radial = radial_claim(claim, points.shape[1])
         lags = self._lags_of(points) if radial else None
         block = lags.tables(radial, free) if radial and lags else Evaluator(claim).with_derivatives(points, None, free)
+        # The evaluator differentiates in the formula's order.
+        by_formula = [(s, i) for s in claim.parameters if s in free for i in range(np.size(free[s]))]
+        places = {entry: place for place, entry in enumerate(by_formula, 1)}
+        order = np.array([0, *(places[s, i] for s in free for i in range(np.size(free[s])))])
+        moved = order != np.arange(len(order))
+        block[moved] = block[order[moved]]
         for slope, value in zip(block[1:], self._entries(), strict=True):
             slope *= value
         return lags.spread(block) if lags else block

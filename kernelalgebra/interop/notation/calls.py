@@ -10,7 +10,7 @@ from kernelalgebra.language.parser import parse
 from kernelalgebra.language.tree import COMPARISONS, CONNECTIVES, INF, Expr, name, node, substitute
 
 _RENAMED = {
-    "exp": "Exp EXP",
+    "exp": "Exp",
     "log": "ln Log",
     "sqrt": "Sqrt",
     "abs": "Abs absolute fabs",
@@ -42,7 +42,7 @@ _RENAMED = {
 _DEFINED = {
     "a^b": "pow power",
     "a^2": "square",
-    "a*b": "multiply",
+    "a*b": "multiply outer",
     "a - b": "subtract",
     "a": "array asarray float",
     "log(1 + a)": "log1p",
@@ -66,12 +66,14 @@ _DEFINED = {
     "besseli(0, a)": "i0",
     "sum(a)/sum(a^0)": "mean",
     "sum(a^0)": "len",
-    "norm(a - b)": "euclidean",
+    "norm(a - b)": "euclidean cdist pdist2 euclidean_distances",
     "norm(a - b)^2": "sqeuclidean",
-    "norm(a - b, 1)": "cityblock",
+    "norm(a - b, 1)": "cityblock manhattan_distances",
     "norm(a - b, inf)": "chebyshev",
 }
 _CORE_NAME = {alias: core for core, aliases in _RENAMED.items() for alias in aliases.split()}
+# As a spreadsheet writes them. Its LOG has base 10, so that is left out.
+_CORE_NAME |= {op.upper(): op for op in ("exp", "sqrt", "abs", "sin", "cos", "tanh", "min", "max")} | {"LN": "log"}
 _TEMPLATES = {alias: template for template, aliases in _DEFINED.items() for alias in aliases.split()}
 ALIASES = frozenset({*_CORE_NAME, *_TEMPLATES, "sinc", "I"})
 # These may take their argument without brackets, as in cos x.

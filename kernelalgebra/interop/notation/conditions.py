@@ -19,16 +19,22 @@ from kernelalgebra.language.assumptions import (
 from kernelalgebra.language.domains import Domain, parse_domain
 from kernelalgebra.language.tree import Expr, name, substitute
 
+_DEFINITE = r"s?pd|positive[ -]definite|\\succ`?\s*0"
 _KINDS = {
-    "psd": r"psd|spd|(?:symmetric )?positive[ -]semi-?definite(?: matri(?:x|ces))?|psd matri(?:x|ces)|\\succeq`?\s*0",
+    "psd": rf"(?:symmetric )?(?:psd|positive[ -]semi-?definite|{_DEFINITE})(?: matri(?:x|ces))?|\\succeq`?\s*0",
     "matrix": r"matri(?:x|ces)",
     "vector": r"vectors?",
     "kernel": r"(?:valid |psd )?kernels?",
-    "function": r"(?:real |arbitrary )?functions?",
+    "function": r"(?:any |real |real-valued |arbitrary )*functions?|:.*->[\s`]*R`?",
 }
 _SUBJECT = re.compile(r"`?(\\?[A-Za-z][A-Za-z0-9]*`?(?:_\{[^{}]*\}|_\w+)?'?)`?\s*(?:(?:is|are|in)\b)?\s*(.*)", re.S)
 _DECLARATION = re.compile(rf"({'|'.join(CALLABLE_KINDS + ARRAY_KINDS)})\s*\(([^,()]*)(?:,(.*))?\)")
 _SEPARATOR = r"[,;\n]|\\quad`?"
+_REWORDINGS = [
+    (r"\b(?:for (?:all|any|every)|for|where|with|assume|assuming|let)\b", " "),
+    (r"\binteger\s+([A-Za-z]\w*)(?=\s*[<>])", r"integer(\1), \1"),
+    (r"(?<![<>=!])=\s*(\d+(?:\s*,\s*(?:\d+|\.\.\.))+)(?=\s*(?:$|[,;]))", r" in {\1}"),
+]
 _AND = r"\band\b|&&?"
 
 
@@ -43,6 +49,8 @@ class Stated:
 def read_conditions(sources: list[Source], domain: Domain | None, declared: Assumptions) -> Stated:
     """Names stay as they are written, points included."""
     stated = Stated(Assumptions((), declared.declarations))
+    for pattern, replacement in _REWORDINGS:
+        sources = [source.sub(pattern, replacement) for source in sources]
     clauses = [clause for source in sources for clause in source.split(_SEPARATOR)]
     # `and` binds more tightly than `or`, so it separates clauses only where there is none.
     clauses = [part for c in clauses for part in ([c] if re.search(r"\bor\b|\\vee", c.text) else c.split(_AND))]
@@ -76,6 +84,8 @@ def _declare(stated: Stated, clause: Source, others: list[str]) -> bool:
     for kind, words in _KINDS.items():
         if re.fullmatch(words, phrase, re.IGNORECASE):
             stated.assumptions &= parse_assumptions(", ".join(f"{kind}({subject})" for subject in subjects))
+            if re.search(rf"(?<!\w)(?:{_DEFINITE})", phrase, re.IGNORECASE):
+                stated.notes.append("a positive definite matrix is read as a psd one, which may also be singular")
             return True
     joint = clause.text[match.end(1) : match.start(2)]
     if not re.search(r"is|are|in", joint) and not (joint.strip("`") and re.fullmatch(r"[A-Za-z -]{3,}", phrase)):

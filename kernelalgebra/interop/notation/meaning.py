@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.interop.notation import calls
+from kernelalgebra.interop.notation.copying import require_no_lowered_power
 from kernelalgebra.interop.notation.names import Name
 from kernelalgebra.interop.notation.points import Naming
 from kernelalgebra.interop.notation.products import TRANSPOSE, Factor, Products
@@ -88,6 +90,10 @@ class Meaning:
         return node("not", self.read(syntax.parts[1]))
 
     def _comparison(self, syntax: Syntax) -> Expr:
+        for middle in syntax.parts[2:-1:2]:
+            for before, word in pairwise(middle.tokens()):
+                if before.kind == "NUMBER" and word.kind == "NAME" and not word.tight:
+                    raise word.error("this is ambiguous: write a comma between two conditions, or * for a product")
         sides = list(map(self.read, syntax.parts[::2]))
         links = []
         for sign, left, right in zip(syntax.parts[1::2], sides, sides[1:], strict=False):
@@ -101,6 +107,7 @@ class Meaning:
         return self.bars_are_norms and not self._elementwise and self.products.is_vector(expr)
 
     def _sum(self, syntax: Syntax) -> Expr:
+        require_no_lowered_power(syntax)
         terms, negated = [], False
         for part in syntax.parts:
             if part.kind == "SIGN":
@@ -143,6 +150,9 @@ class Meaning:
         atom, *marks = syntax.parts
         order = marks.pop(0) if marks and marks[0].kind == "subscript" and atom.text in ("‖", "|") else None
         value = self._norm(atom, order) if order else self.read(atom)
+        # (1 - r)^2_+ is the square of the positive part.
+        if len(marks) > 1 and marks[0].kind == "power" and (marks[1].kind, marks[1].text) == ("POSTFIX", "+"):
+            marks[:2] = marks[1], marks[0]
         while marks:
             mark = marks.pop(0)
             with pointing(mark.token):

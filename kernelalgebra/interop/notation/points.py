@@ -24,8 +24,8 @@ def _pairs(text: str) -> list[Pair]:
 
 # What people call the points when they write no header, most usual first.
 _PAIRS = _pairs("""x z, x_i x_j, x_1 x_2, x1 x2, xi xj, x_n x_m, x_p x_q, x_a x_b, xa xb, x x2, x x_star, x x_tilde,
-    x xp, x xprime, x x_prime, x x_i, x x_j, X Y, X Z, X1 X2, X_1 X_2, X X2, u v, s t, x t, t1 t2, t_1 t_2, t_i t_j,
-    z_i z_j, z1 z2, z_1 z_2, m n, i j""")
+    x xp, x xprime, x x_prime, x x_i, x x_j, X Y, X Z, X1 X2, X_1 X_2, X X2, X_[i] X_[j], u v, s t, x t, t1 t2,
+    t_1 t_2, t_i t_j, z_i z_j, z1 z2, z_1 z_2, m n, i j""")
 # In the core syntax, these are more likely the parameters of a constant kernel.
 _RARE_PAIRS = _pairs("a b, p q")
 _PREFIX = "|".join(sorted(LETTER_NAMES | FUNCTIONS.keys() | {"ln"}, key=len, reverse=True))
@@ -77,6 +77,8 @@ class Naming:
             return [text]
         if match := re.fullmatch(f"({point})T?([A-Z]?)({point})", text):
             return list(filter(None, [match[1], TRANSPOSED.base, match[2], match[3]]))
+        if self.style != "core" and text[-1] == "T" and Name(text[:-1]) in self.points:
+            return [text[:-1], TRANSPOSED.base]
         prefix = "[A-Za-z]{1,2}?" if self.style == "latex" else "[A-Za-z]"
         if match := re.fullmatch(f"({_PREFIX}|{prefix})((?:{point})+)", text):
             return self._scaled_points(text, match[1], re.findall(point, match[2]))
@@ -190,6 +192,10 @@ def name_points(
         first, second = (Name(point.sub) for point in naming.points)
         if not any(map(naming.mentions, (0, 1))) and first != second and first in words and second in words:
             naming = Naming((first, second), words, assumptions, style)
+        # K(i, j) is a kernel of x_i and x_j.
+        elif not any(map(naming.mentions, (0, 1))):
+            guess = _guessed(words, assumptions, style)
+            naming = guess if tuple(Name(point.sub.strip("[]")) for point in guess.points) == header else naming
     else:
         naming = _guessed(words, assumptions, style)
     if naming.points != USUAL:

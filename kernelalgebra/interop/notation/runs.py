@@ -13,8 +13,9 @@ from kernelalgebra.language.functions import FUNCTIONS
 from kernelalgebra.language.tree import Expr
 
 # Letters that stand for a function before a bracket, and those that often do, as capitals do.
-_FUNCTION_LETTERS = ("f", "g", "h", "d", "e", "phi", "psi")
+_FUNCTION_LETTERS = ("f", "g", "h", "d", "e", "phi", "psi", "zeta")
 _EITHER_LETTERS = ("k", "p", "rho", "sigma")
+_DEGREES = ("d", "k", "m", "n", "p", "q", "D", "M", "N", "P", "Q", "alpha", "beta", "gamma", "nu")
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def require_clear(pieces: list[Piece], place: int, left: Expr, right: Expr) -> N
             "have lost, or * for a product"
         )
     closed = before.atom.kind == "group" and before.atom.text != "{" and len(before.factor.parts) == 1
-    if closed and left.points and token.tight and is_last and plain and token.text in ("d", "n", "p", "q"):
+    if closed and left.points and token.tight and is_last and plain and token.text in _DEGREES:
         raise FormulaError(f"this is ambiguous: write ^{token.text} for a power, or *{token.text} for a product")
     if right.op in ("<", "<=", ">", ">=", "and") and not right.points:
         raise FormulaError("a condition on parameters belongs after a comma, or in the assumptions")
@@ -110,7 +111,7 @@ def require_factor(piece: Piece, following: Piece, value: Expr, naming: Naming) 
     group, word, text = following.atom, piece.atom.token.name, piece.atom.text
     if piece.atom.kind != "NAME" or following.op or group.kind != "group" or group.text not in ("(", "[", "{"):
         return
-    if (group.text != "(" and word.is_letter) or naming.assumptions.kind(text):
+    if (group.text != "(" and word.is_letter and text != "E") or naming.assumptions.kind(text):
         return
     inside, raised = group.parts[1:-1], len(piece.factor.parts) > 1
     alone = tokens[0] if len(tokens := group.tokens()[1:-1]) == 1 else None
@@ -129,7 +130,7 @@ def require_factor(piece: Piece, following: Piece, value: Expr, naming: Naming) 
 
 
 def unknown_function(function: str, naming: Naming) -> FormulaError:
-    if function in ("d", "dist", "distance", "D", "cdist"):
+    if function in ("d", "dist", "distance", "D"):
         return FormulaError(f"{function}(...) is ambiguous: name the distance, such as ||x-y||, ||x-y||_1 or acos(x·y)")
     near = difflib.get_close_matches(function.lower(), [*FUNCTIONS, *naming.assumptions.callables], 1)
     near = [] if function in LETTER_NAMES else near

@@ -20,6 +20,7 @@ _WORDS = {
     "N0": "non-?negative integers?",
     "N": "natural numbers?|naturals?",
     "[0,1]": "unit interval",
+    "R^2": "plane",
     "S^1": "(?:unit )?circle",
     "S^d": "(?:unit )?(?:hyper)?spheres?",
     "B^d": "open unit ball",
@@ -30,11 +31,15 @@ _REWRITES = [
     (r"\\([{}])", r"\1"),
     (r"\+?(?:\\infty|[Ii]nfinity|Inf|oo)|\+inf", "inf"),
     (r"\\times", "×"),
+    (r"\\pm(\w+)", r"-\1,\1"),
+    (r"^(\d+)-?[dD]$", r"R^\1"),
+    (r"(?<=\d)\.\.\.?(?=\d+\})", ",...,"),
     (r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)"),
     (r"(?<=\d)\\?pi", "*pi"),
     (r"\\pi", "pi"),
     (r"\*\*", "^"),
-    (r"\\Delta(?=[\^_])[\^_]", "simplex^"),
+    # Δ^2 is not read: authors differ on whether its points have two coordinates or three.
+    (r"\\Delta[\^_](?![{(]?\d)", "simplex^"),
     (r"(?<![A-Za-z])r(?![A-Za-z])", "R"),
     (r"^\](?=[^\[\]]*[\[\]])", "("),
     (r"(?<=[\w)])\[(?=$|\^)", ")"),
@@ -60,9 +65,31 @@ def read_domain(text: str) -> tuple[Domain, list[str]]:
     """The domain, with notes on what was not read literally."""
     with suppress(FormulaError):
         return parse_domain(text), []
-    written = re.sub(r"^[^\[({]*\bin\b", "", plain(text).text)
-    core, notes = core_set(written)
-    return parse_domain(core), notes
+    return typed_domain(plain(text).text)
+
+
+def typed_domain(written: str, of_pairs: bool = False) -> tuple[Domain, list[str]]:
+    """With `of_pairs`, as after "on", D × D says that both points lie in D."""
+    core, notes = core_set(re.sub(r"^[^\[({]*\bin\b", "", written))
+    if re.search(r"\\(?:setminus|backslash)|[-\w]\{0\}$", core):
+        raise FormulaError("a domain cannot leave points out: assume norm(x) > 0 to leave out the origin")
+    if re.search(r"\.\.\.,[A-Za-z]", core):
+        raise FormulaError("a finite set must end in a number: for every length at once, write N+ or N0")
+    twice = re.fullmatch(r"(.+)[x×]\1", core)
+    if twice and (of_pairs or "^d" in core):
+        core, notes = twice[1], [*notes, f"{twice[1]} × {twice[1]} is read as both points lying in {twice[1]}"]
+    return parse_domain(_as_interval(core)), notes
+
+
+def _as_interval(core: str) -> str:
+    """0 <= x < 1 as [0,1)."""
+    point = r"[a-z](?:,[a-z]'?)?"
+    if below := re.fullmatch(rf"({point})>(=?)([^<>]+)", core):
+        core = f"{below[3]}<{below[2]}{below[1]}"
+    ends = re.fullmatch(rf"(?:([^<>]+)<(=?))?{point}(?:<(=?)([^<>]+))?", core)
+    if not ends or not (ends[1] or ends[4]):
+        return core
+    return f"{'[' if ends[2] else '('}{ends[1] or '-inf'},{ends[4] or 'inf'}{']' if ends[3] else ')'}"
 
 
 def core_set(text: str) -> tuple[str, list[str]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
+from kernelalgebra.interop.notation.programs import without_commentary
 from kernelalgebra.interop.notation.source import Source
 
 # Ends a symbol's name without being a space, since spacing helps to tell a/2b from a/2 b.
@@ -53,7 +54,10 @@ _MACROS = {
     "neg": "¬",
     "lfloor": "⌊",
     "rfloor": "⌋",
+    "pm": "±",
+    "setminus": "∖",
     "succeq": "⪰≽",
+    "succ": "≻",
 }
 _CHARACTERS = (
     {character: plain for plain, characters in _SYMBOLS.items() for character in characters}
@@ -101,7 +105,8 @@ _END = r"(?![A-Za-z])"
 # A group in braces, with at most one level of braces inside.
 BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _ARGUMENT = rf"(?:{BRACED}|\\[A-Za-z]+`?|[A-Za-z0-9])"
-_MODULES = r"np|numpy|jnp|jax|torch|tf|math|scipy|sp|sympy|special|linalg|LA|la|spatial|distance|self"
+_MODULES = r"np|numpy|jnp|jax|torch|tf|[Mm]ath|scipy|sp|sympy|special|linalg|LA|la|spatial|distance|self"
+_INFIX_SIDE = rf"(?:[^{{}}]|{BRACED}){{1,300}}"
 
 _LAYOUT = [
     (r"\\(?:begin|end)\{(?:equation|align|aligned|gather|split|displaymath|math)\*?\}|\\(?:tag|label)\{[^{}]*\}", " "),
@@ -115,6 +120,21 @@ _LAYOUT = [
     (r"\\left\s*(?:\\\||\\Vert|\\lVert)", r"\\lVert`"),
     (r"\\right\s*(?:\\\||\\Vert|\\rVert)", r"\\rVert`"),
     (r"\\([_%])", r"\1"),
+    (rf"\{{({_INFIX_SIDE})\\over{_END}({_INFIX_SIDE})\}}", r"{\\frac{\1}{\2}}"),
+    (rf"\{{({_INFIX_SIDE})\\choose{_END}({_INFIX_SIDE})\}}", r"{\\binom{\1}{\2}}"),
+    (rf"\\(?:inner|innerprod|ip|braket)\s*({BRACED})\s*({BRACED})", r"\\langle`\1,\2\\rangle`"),
+    (r"\\braket\s*\{([^{}|]*)\|([^{}|]*)\}", r"\\langle`\1,\2\\rangle`"),
+]
+# A formula as Wikipedia copies it, in quotes, or as a spreadsheet's cell.
+_WRAPPERS = r"""(?s)^\s*(?:\{\s*\\(?:display|text)style(?P<inside>.*)\}|["“](?P<quoted>[^"]*)["”]|=(?P<cell>.*))\s*$"""
+_PROGRAM_TEXT = [
+    (rf"(?<![\w.])(?:(?:{_MODULES})\.)+sinc\b", "normalised_sinc"),
+    (rf"(?<![\w.])(?:(?:{_MODULES})\.)+(?=[A-Za-z])", ""),
+    # Julia's dots, R's transpose and Mathematica's patterns.
+    (r"(?<=[\sA-Za-z)])\.(?=[-+])|(?<=[a-z]{3})\.(?=\()", ""),
+    (r"(?<![\w.])t(\([^()]*\))(?=\s*%\*%)", r"\1^T`"),
+    (r"(?<=[A-Za-z])_(?=\s*[,\]].{0,200}:=)", ""),
+    (r"(?<=\.sum\()-1(?=\))", ""),
 ]
 _SCRIPTS = [
     (r"`+", GLUE),
@@ -123,12 +143,14 @@ _SCRIPTS = [
     (r"\^\{\s*(?:\\prime`?|')\s*(\\top`?|T)\s*\}", r"'^T`"),
     (r"\^\s*(?:\\top`?|\{\s*(?:\\top`?|T`?)\s*\})|\\top`?|\.T\b|\.t\(\)|\.transpose\(\)", "^T`"),
     (r"(?<=[\w')])\^T(?=[A-Z]*[a-z]\d?\b)(?!au)", "^T`"),
-    (r"(?<=[xyz])`?\^\{\(([ij])\)\}", r"_{\1}"),
+    (r"(?<=[xyz])`?\^\{\(([ij]|\d)\)\}", r"_{\1}"),
     (r"(?<=[A-Za-z])`?(?:[_^]\{\*\}|_\*|\^\*(?!\*))", "_{star}"),
     # Braces that only hold a name together, as in {x}' or {x_i}'.
     (r"(?<![\^_}A-Za-z`])\{\s*(\\?[A-Za-z]+`?(?:_\w|_\{\w+\})?)\s*\}(?=['_])", r"\1"),
+    (r"`?_\{\+\}", "_+"),
     # The subscript goes first: x^2_i is x_i^2.
     (rf"(\^(?:{BRACED}|\d+|T`)|(?<=[|`])\^[a-z])(_{_ARGUMENT})", r"\2\1`"),
+    (r"(\\rangle`?)_(?:2|\{2\}|\{[\s`{]*R[\s`}]*\^(?:\w|\{\w\})\})", r"\1"),
     (r"(?<![\w.])1_(?=\{|\\\{)", "1"),
     (rf"\\(frac|binom)`?\s*(\d)\s*({_ARGUMENT})", r"\\\1{\2}\3`"),
     (rf"\\(frac|binom)`?\s*({_ARGUMENT})\s*([A-Za-z0-9])", r"\\\1`\2{\3}"),
@@ -138,7 +160,9 @@ _SCRIPTS = [
 
 
 def plain(typed: str) -> Source:
-    source = Source.of(typed).sub(f"[{GLUE}$]", " ")
+    source = without_commentary(Source.of(typed)).sub(f"[{GLUE}$]", " ")
+    if wrapped := re.match(_WRAPPERS, source.text):
+        source = source.part(*wrapped.span(str(wrapped.lastgroup)))
     if not typed.isascii():
         source = source.sub("[²³¹⁰-ⁿᴬ-ᵡᶜ-ᶿʰ-ʸˡ-ˣ]+", lambda run: f"^{{{_ascii(run[0])}}}")
         source = source.sub("[₀-ₜᵢ-ᵪⱼ]+", lambda run: f"_{{{_ascii(run[0])}}}")
@@ -149,12 +173,11 @@ def plain(typed: str) -> Source:
     if "\\" in source.text:
         source = _without_latex_layout(source)
     source = source.sub(r"\s{2,}", lambda space: "\n" if "\n" in space[0] else " ")
-    source = source.sub(rf"(?<![\w.])(?:(?:{_MODULES})\.)+sinc\b", "normalised_sinc")
-    source = source.sub(rf"(?<![\w.])(?:(?:{_MODULES})\.)+(?=[A-Za-z])", "")
-    for pattern, replacement in _SCRIPTS:
+    for pattern, replacement in _PROGRAM_TEXT + _SCRIPTS:
         source = source.sub(pattern, replacement)
     # The punctuation of the sentence around a formula.
-    return source.part(0, len(source.text.rstrip(f" \t\r\n.,;{GLUE}")))
+    bare = source.text.rstrip(f" \t\r\n.,;{GLUE}")
+    return source.part(0, None if source.text[len(bare) :].endswith("...") else len(bare))
 
 
 def _ascii(characters: str) -> str:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.interop.notation.names import Name, whole_name
 from kernelalgebra.interop.notation.points import Pair
+from kernelalgebra.interop.notation.programs import function_parts
 from kernelalgebra.interop.notation.source import Source
 from kernelalgebra.interop.notation.spelling import BRACED
 from kernelalgebra.language.tree import RESERVED
@@ -15,12 +16,15 @@ from kernelalgebra.language.tree import RESERVED
 _EQUALS = r"(?<![<>=!]):?=(?!=)"
 # A comma inside <x, y> separates nothing.
 _INNER_PRODUCT = r"<(?:[^<>,=]|\([^()]*\))+,[^<>,=]+>(?!=)"
-_CLAUSE = r"[,;]|\\quad`?|(?<![\w\\])(?:where(?![(\w])|(?:with|for all|for|on)(?!\w))"
+_CLAUSE = r"[,;]|\\quad`?|(?<![\w\\])(?:where(?![(\w])|(?:with|for all|for)(?!\w)|(?=on\b))"
 _OTHERWISE = r"\b(?:if|for|when)\b(.{1,200})[,;]\s*(?:and\s+)?([^,;&]{1,200})\s(?:otherwise|elsewhere)$"
 _CALL = rf"[\\`]*[A-Za-z](?:{BRACED}|[\w`\\^'.])*+\s*[(\[](.*)[)\]][\s`]*"
+# As in k: [0,1] × [0,1] → R, before the header.
+_SIGNATURE = (
+    r"\\?\w+`?\s*(?::|\\colon)(?P<pairs>[^=:]+?)->[\s`]*R[\s`]*(?:[,;:]|\\quad`?|with|defined (?:by|as)|given by)"
+)
 _CODE_HEADERS = (
     r"(?:\w+\s*=\s*)?lambda\s+(?P<arguments>[^:]+):",
-    r"def\s+\w+\s*\((?P<arguments>[^()]*)\)\s*(?:->\s*\w+\s*)?:\s*return\b",
     r"(?:\w+\s*(?:=|<-)\s*)?(?:@|function)\s*\((?P<arguments>[^()]*)\)",
     r"(?:\\?\w+`?\s*[:=]\s*)?\((?P<arguments>[^()]*)\)\s*(?:\|?->|=>)",
 )
@@ -34,18 +38,31 @@ class Statement:
     parameters: set[str] = field(default_factory=set)
     definitions: dict[Name, Source] = field(default_factory=dict)
     clauses: list[Source] = field(default_factory=list)
+    # The set that follows "on", or that a signature gives.
+    domain: Source | None = None
 
 
 def read_statement(source: Source) -> Statement:
-    arguments, source = _after_header(source)
+    if signature := re.match(_SIGNATURE, source.text):
+        rest = source.part(signature.end()).sub(r"^(?:[\s`]|\\quad)*", "")
+        return replace(_without_signature(rest), domain=source.part(*signature.span("pairs")))
+    return _without_signature(source)
+
+
+def _without_signature(source: Source) -> Statement:
+    arguments, source, assignments = function_parts(source) or (*_after_header(source), [])
     source = source.sub(r"[,;]\s*else\b", " else").sub(_OTHERWISE, r"if\1 else \2")
     ends = (m for m in source.outside_brackets(f"{_INNER_PRODUCT}|{_CLAUSE}") if not m[0].startswith("<"))
     end = next((match.start() for match in ends if match.start()), len(source.text))
     statement = Statement(source.part(0, end))
+    for assignment in assignments:
+        _define(statement, assignment)
     for clause in source.part(end).split(
         rf"{_CLAUSE}|\band\b(?=\s*\S{{1,40}}\s*{_EQUALS})|(?<=\S)\s+and\b(?=.{{0,200}}[<>])"
     ):
-        if not _define(statement, clause):
+        if re.match(r"on\b", clause.text):
+            statement.domain = clause.part(len("on"))
+        elif not _define(statement, clause):
             statement.clauses.append(clause)
     equals = next(statement.body.outside_brackets(_EQUALS), None)
     if equals and not re.search(r"\bif\b", statement.body.text[: equals.start()]):
@@ -101,6 +118,8 @@ def _read_arguments(statement: Statement, arguments: Source) -> None:
         )
     statement.points = (first, second)
     statement.parameters = {str(word) for word in rest if word}
+    if reserved := statement.parameters & RESERVED - {"dim"}:
+        raise arguments.error(f"{min(reserved)} is a constant here, so a parameter needs another name")
     for part in parts[2:]:
         _define(statement, part)
 

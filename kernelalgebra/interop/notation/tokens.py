@@ -54,7 +54,7 @@ _SPELLINGS = {
     "SIGN": {"+": "+", "-": "-"},
     "POWER": {"^": "^ ** .^"},
     "TIMES": {"*": r"* .* \times", "/": "/ ./", "·": r"\cdot .", "@": "@ %*%", "min": r"\wedge", "max": r"\vee"},
-    "COMPARE": {op: op for op in ("<", "<=", ">", ">=", "==", "!=", "=")},
+    "COMPARE": {op: op for op in ("<", "<=", ">", "==", "=")} | {">=": ">= =>", "!=": "!= <>"},
     "AND": {"and": "and &&"},
     "OR": {"or": "or"},
     "NOT": {"not": "not"},
@@ -66,7 +66,7 @@ _SPELLINGS = {
     "COMMA": {",": ","},
     "UNDER": {"_": "_"},
     "TRANSPOSE": {"'": "' .'"},
-    "POSTFIX": {"!": "!", "+": "_+ _{+} ^+ ^{+}"},
+    "POSTFIX": {"!": "!", "+": "_+ ^+ ^{+}"},
     "BINARY": {"frac": r"\frac", "binom": r"\binom", "root": r"\root"},
     "ROOT": {"√": r"\surd"},
     "CASES": {"cases": r"\cases"},
@@ -101,7 +101,7 @@ _TOKEN = re.compile(
 )
 _GAP = re.compile(r"(?:[\s`]|\\quad)*")
 _OPENS = re.compile(r"[\s`]*(?:\(|\[|\\?\{)")
-_PROSE = ("is", "the", "of", "kernel", "over", "times", "plus", "minus", "squared", "transpose", "in", "let", "be")
+_PROSE = r"is|the|of|kernel|over|by|times|plus|minus|squared|cubed|transpose|in|let|be|def|return|valid|all|any"
 _CONSTANTS = {"infty": "inf", "Inf": "inf", "Pi": "pi", "PI": "pi"}
 
 
@@ -160,7 +160,7 @@ def _word(token: Token, word: Name, is_command: bool, opens: bool) -> Token:
         return token.to("FUNCTION", text)
     if text == "dot" and not is_command:
         return token.to("TIMES", "·")
-    if text.lower() in _PROSE:
+    if re.fullmatch(_PROSE, text, re.IGNORECASE):
         raise token.error(f"expected a formula alone, but found the word {text!r}")
     if text in ("norm", "abs"):
         return token.to("FUNCTION", text)

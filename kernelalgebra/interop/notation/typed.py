@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import graphlib
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -12,9 +12,10 @@ from kernelalgebra.algebra.context import Context
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.interop.notation.brackets import paired
 from kernelalgebra.interop.notation.calls import BRACKETLESS
+from kernelalgebra.interop.notation.copying import require_kept_exponents, require_no_lost_point
 from kernelalgebra.interop.notation.meaning import Meaning
 from kernelalgebra.interop.notation.names import Name
-from kernelalgebra.interop.notation.points import TRANSPOSED, USUAL, Naming, Pair, name_points
+from kernelalgebra.interop.notation.points import TRANSPOSED, USUAL, Naming, Pair, mentioned, name_points
 from kernelalgebra.interop.notation.source import Source
 from kernelalgebra.interop.notation.spelling import WORD_FONTS
 from kernelalgebra.interop.notation.statements import Statement
@@ -29,16 +30,25 @@ from kernelalgebra.language.tree import Expr, contains, node
 def read_formula(statement: Statement, domain: Domain | None, assumptions: Assumptions) -> tuple[Expr, Naming]:
     sources = {None: statement.body, **statement.definitions}
     tokens = {key: paired(tokenize(source, assumptions.callables)) for key, source in sources.items()}
+    if "gamma" in mentioned(assumptions):
+        tokens = {key: _with_gamma_as_factor(part) for key, part in tokens.items()}
     every = [token for part in tokens.values() for token in part]
     words = {token.name for token in every if token.kind == "NAME"} - statement.definitions.keys()
     typed = statement.body.typed
     style = "latex" if re.search(r"\\[A-Za-z|]|[_^]\{", typed) else "typed"
     naming = name_points(words, assumptions, style, statement.points, _primed_points(every, words))
-    naming.known |= {*re.findall(rf"\\(?:{WORD_FONTS})\{{(\w+)\}}", typed), *map(str, statement.definitions)}
+    naming.known |= {*re.findall(rf"\\(?:{WORD_FONTS})\s*\{{(\w\w+)\}}", typed), *map(str, statement.definitions)}
     if statement.points:
         naming.known |= statement.parameters
-    tokens = {key: _with_transposes(list(_separated(part, naming)), naming) for key, part in tokens.items()}
+    if defined := statement.definitions.keys() & set(naming.points):
+        raise FormulaError(f"{min(defined)} is one of the points, so it cannot be defined: use a new name")
+    tokens = {
+        key: _with_transposes(list(_separated(part, naming, statement.definitions)), naming)
+        for key, part in tokens.items()
+    }
     _require_one_reading_of_primes(tokens[None], naming)
+    for part in tokens.values():
+        require_kept_exponents(part)
     trees = {key: parse_tokens(part, sources[key]) for key, part in tokens.items()}
     uses = {key: {token.name for token in part} & statement.definitions.keys() for key, part in tokens.items() if key}
     try:
@@ -59,11 +69,19 @@ def read_formula(statement: Statement, domain: Domain | None, assumptions: Assum
     if domain is None and contains(formula, "dot", "norm", "sum", "prod", "index", "slice"):
         del naming.notes[kept:]
         formula, meaning = read(True)
+    require_no_lost_point(formula, naming)
     for covered, token in meaning.coverage:
         stated = Assumptions(tuple(map(naming.resolved, assumptions.conditions)), assumptions.declarations)
         if not Context.of(Claim(formula, domain or default_domain(formula, stated), stated)).holds(covered):
             raise token.error("these cases may not cover every pair of points: end them with 'otherwise'")
     return formula, naming
+
+
+def _with_gamma_as_factor(tokens: list[Token]) -> list[Token]:
+    """A constrained gamma that is never a factor otherwise is one before a bracket."""
+    if any(token.kind == "NAME" and token.text == "gamma" for token in tokens):
+        return tokens
+    return [replace(token, kind="NAME", name=Name("gamma")) if token.text == "gamma" else token for token in tokens]
 
 
 class _AsWritten(Naming):
@@ -80,7 +98,7 @@ def read_condition(source: Source, domain: Domain | None, declared: Assumptions)
     tokens = paired(tokenize(source, declared.callables))
     naming = _AsWritten(USUAL, [*USUAL, *(token.name for token in tokens if token.kind == "NAME")], declared, "core")
     tokens = [token.to("AND" if token.text == "min" else "OR") if _is_wedge(token) else token for token in tokens]
-    syntax = parse_tokens(_with_transposes(list(_separated(tokens, naming, primes=False)), naming), source)
+    syntax = parse_tokens(_with_transposes(list(_separated(tokens, naming, (), primes=False)), naming), source)
     return Meaning(naming, False, bool(domain and domain.dimension != 1)).whole(syntax)
 
 
@@ -111,10 +129,10 @@ def _primed_points(tokens: list[Token], words: set[Name]) -> Pair | None:
     return None
 
 
-def _separated(tokens: list[Token], naming: Naming, primes: bool = True) -> Iterator[Token]:
+def _separated(tokens: list[Token], naming: Naming, defined: Container[Name], primes: bool = True) -> Iterator[Token]:
     """Words such as xy as their factors, and with `primes`, those that are no part of a name as transposes."""
     for token, following in zip_longest(tokens, tokens[1:]):
-        if token.kind != "NAME":
+        if token.kind != "NAME" or token.name in defined:
             yield token
             continue
         with pointing(token):
@@ -137,7 +155,7 @@ def _separated(tokens: list[Token], naming: Naming, primes: bool = True) -> Iter
 
 
 def _with_transposes(tokens: list[Token], naming: Naming) -> list[Token]:
-    """^T is a transpose unless T is assumed to be a number. So is ^t, if every t stands between two vectors."""
+    """^T is a transpose unless T is assumed to be a number. So are ^t and ^H, if always between two vectors."""
 
     def is_vector(place: int, bracket: str) -> bool:
         token = tokens[place] if 0 <= place < len(tokens) else None
@@ -151,12 +169,20 @@ def _with_transposes(tokens: list[Token], naming: Naming) -> list[Token]:
     def precedes_vector(place: int) -> bool:
         return is_vector(place + 1 + any(token.text in ("*", "·") for token in tokens[place + 1 : place + 2]), "(")
 
+    # Copied from a PDF, x^T y comes out as x T y.
+    lowered = [
+        p for p, token in enumerate(tokens) if token.text == "T" and is_vector(p - 1, ")") and is_vector(p + 1, "(")
+    ]
+    if lowered and "T" not in naming.known and len(lowered) == sum(token.text == "T" for token in tokens):
+        naming.notes.append("T between two vectors is read as a transpose")
+        tokens = [token.to("TRANSPOSE") if place in lowered else token for place, token in enumerate(tokens)]
     marks = {p for p, token in enumerate(tokens) if token.text == "T" and p > 1 and tokens[p - 1].kind == "POWER"}
     marks = {place for place in marks if "T" not in naming.known and tokens[place - 2].kind != "NUMBER"}
-    small = [place for place, token in enumerate(tokens) if token.text == "t"]
-    is_number = "t" in naming.known or Name("t") in naming.points
-    if small and not is_number and all(follows_vector(place) and precedes_vector(place) for place in small):
-        naming.notes.append("^t is read as a transpose")
-        marks.update(small)
+    for letter in "tH":
+        places = [place for place, token in enumerate(tokens) if token.text == letter]
+        is_number = letter in naming.known or Name(letter) in naming.points
+        if places and not is_number and all(follows_vector(place) and precedes_vector(place) for place in places):
+            naming.notes.append(f"^{letter} is read as a transpose")
+            marks.update(places)
     kept = ((place, token) for place, token in enumerate(tokens) if place not in marks)
     return [token.to("TRANSPOSE") if place + 1 in marks else token for place, token in kept]

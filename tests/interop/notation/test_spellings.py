@@ -10,7 +10,10 @@ import kernelalgebra as ka
 from kernelalgebra.language.claim import read_claim
 from kernelalgebra.numeric.evaluator import Evaluator
 
-CASES = [json.loads(line) for line in (Path(__file__).parent / "spellings.jsonl").read_text("utf-8").splitlines()]
+CASES, READINGS = (
+    [json.loads(line) for line in (Path(__file__).parent / file).read_text("utf-8").splitlines()]
+    for file in ("spellings.jsonl", "readings.jsonl")
+)
 
 
 def values_of(claim):
@@ -36,3 +39,14 @@ def test_a_spelling_is_read_as_what_it_means(case):
 def test_an_ambiguous_spelling_is_refused(typed):
     with pytest.raises(ka.FormulaError):
         ka.kernel(typed)
+
+
+@pytest.mark.parametrize("case", READINGS, ids=lambda case: case["typed"])
+def test_the_formula_domain_and_assumptions_are_read_together(case):
+    arguments = case["typed"], case.get("domain"), case.get("assume", "")
+    if "refusal" in case:
+        with pytest.raises(ka.FormulaError, match=case["refusal"]):
+            ka.kernel(*arguments)
+    else:
+        claim = ka.kernel(*arguments).claim()
+        assert [str(claim.formula), str(claim.domain), str(claim.assumptions)] == case["reading"]
