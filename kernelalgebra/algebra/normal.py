@@ -8,6 +8,7 @@ from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.forms import (
     UNIT,
+    Atom,
     Form,
     Position,
     alone,
@@ -122,11 +123,20 @@ def summed(context: Context, body: Form, length: Length) -> Form:
     parts = []
     for monomial, coefficient in body.terms.items():
         inside = tuple(pair for pair in monomial if pair[0].generic)
+        if len(inside) == 1 and inside[0][1] == 1 and _is_bit(context, inside[0][0]):
+            inside = ((inside[0][0], 2),)  # so that sum(x) and dot(x, x) are one atom
         outside = Form({tuple(pair for pair in monomial if not pair[0].generic): coefficient})
         parts.append(
             outside * (context.atom("sum", Form({inside: 1}), value=(length,)) if inside else count(context, length))
         )
     return total(parts)
+
+
+def _is_bit(context: Context, atom: Atom) -> bool:
+    if atom.kind != "name" or not context.outer.signs.is_integer(alone(atom)):
+        return False
+    values = context.outer.signs.of_atom(atom)
+    return values.low >= 0 and values.high <= 1
 
 
 def _reduction(context: Context, expr: Expr) -> Form:

@@ -14,7 +14,7 @@ from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.definedness import is_continuous, jumping_base
 from kernelalgebra.algebra.derivative import derivative
 from kernelalgebra.algebra.factoring import factored, value_of
-from kernelalgebra.algebra.forms import UNIT, Atom, Form
+from kernelalgebra.algebra.forms import UNIT, Atom, Form, Monomial
 from kernelalgebra.algebra.space import reads_whole_vectors
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import REALS, Block, Domain, parse_domain
@@ -39,6 +39,7 @@ from kernelalgebra.language.tree import (
 
 _MAX_ORDER = 6
 _PRODUCTS = ("mul", "div", "neg")
+_COMPARED = ("add", "mul", "dot", "sum", "norm", "abs", "sqrt")  # these may be a multiple of u, spelled otherwise
 Factors = list[tuple[Expr, Expr]]
 
 
@@ -117,10 +118,15 @@ def _resolved(context: Context, expr: Expr) -> Expr:
         if around is not context and _is_defined(context, part := _product([pair])) and not _is_defined(around, part)
     ]
     factors = [pair for pair in factors if pair not in kept]
-    for trouble in dict.fromkeys(troubles):
-        for find in (_by_leading_terms, _by_divided_difference, _by_domination, _by_logarithm):
+    options = [(factors, trouble) for trouble in dict.fromkeys(troubles)]
+    below = [pair for pair in factors if pair[0].points and pair[1].value < 0]
+    if below[1:] and len({exponent for _, exponent in below}) == 1:
+        whole = mul(*(base for base, _ in below))  # as in f(x*y)/(x*y)
+        options.append(([*(pair for pair in factors if pair not in below), (whole, below[0][1])], whole))
+    for parts, trouble in options:
+        for find in (_by_multiple_angle, _by_leading_terms, _by_divided_difference, _by_domination, _by_logarithm):
             with suppress(Undecided):
-                for vanishing, value in find(around, factors, trouble):
+                for vanishing, value in find(around, parts, trouble):
                     limit = node("limit", vanishing, _product([(value, ONE), *kept]), expr)
                     if _is_defined(around, vanishing) and _is_rare(around, vanishing) and _is_defined(context, limit):
                         return limit
@@ -145,21 +151,25 @@ def _is_rare(context: Context, vanishing: Expr) -> bool:
         return bool(coefficient) and all(map(rare_factor, factors))
 
     def rare_factor(factor: Atom | Form) -> bool:
-        value = value_of(factor)
-        if context.signs.of(value).nonzero:
+        if context.signs.of(value_of(factor)).nonzero:
             return True
         if isinstance(factor, Atom) and factor.kind in ("abs", "base"):
             return rare(factor.args[0])
-        moving = [atom for atom in value.atoms if {"x", "y"} & atom.names]
-        groups: dict[object, Form] = {}
-        for monomial, c in value.terms.items():
-            pairs = tuple(pair for pair in monomial if pair[0] in moving)
-            # Products of sums are related in low dimensions.
-            if any(atom.kind == "sum" for atom, _ in pairs) and [e for _, e in pairs] != [1]:
-                return False
-            groups[pairs] = groups.get(pairs, UNIT * 0) + Form({tuple(p for p in monomial if p not in pairs): c})
-        plain = all(atom.kind == "name" or (atom.kind == "sum" and _is_plain_sum(atom)) for atom in moving)
-        return plain and any(context.signs.of(weight).nonzero for weight in groups.values())
+        if isinstance(factor, Atom) and factor.kind == "sin":
+            return varies(factor.args[0])
+        return is_polynomial(_by_moving_part(value_of(factor)))
+
+    def varies(form: Form) -> bool:
+        """Whether it is constant on no open set."""
+        groups = {pairs: weight for pairs, weight in _by_moving_part(form).items() if pairs}
+        match list(groups.items()):
+            case [([(atom, _)], weight)] if atom.kind in ("abs", "base"):
+                return context.signs.of(weight).nonzero and varies(atom.args[0])
+        return is_polynomial(groups)
+
+    def is_polynomial(groups: dict[Monomial, Form]) -> bool:
+        """In the coordinates, and not the zero polynomial."""
+        return all(map(_is_plain, groups)) and any(context.signs.of(weight).nonzero for weight in groups.values())
 
     # On a sphere or under an assumed equation, a polynomial that is not zero may still vanish at every point.
     return is_continuous(vanishing) and all(
@@ -168,8 +178,21 @@ def _is_rare(context: Context, vanishing: Expr) -> bool:
     )
 
 
-def _is_plain_sum(atom: Atom) -> bool:
-    return all(inner.kind == "name" for inner in atom.args[0].atoms)
+def _by_moving_part(form: Form) -> dict[Monomial, Form]:
+    """The coefficient of each product of atoms that depend on the points."""
+    groups: dict[Monomial, Form] = {}
+    for monomial, c in form.terms.items():
+        pairs = tuple(pair for pair in monomial if {"x", "y"} & pair[0].names)
+        groups[pairs] = groups.get(pairs, UNIT * 0) + Form({tuple(p for p in monomial if p not in pairs): c})
+    return groups
+
+
+def _is_plain(monomial: Monomial) -> bool:
+    """Powers of coordinates, or one sum of such. Products of sums are related in low dimensions."""
+    match monomial:
+        case [(atom, 1)] if atom.kind == "sum":
+            return all(inner.kind == "name" for inner in atom.args[0].atoms)
+    return all(atom.kind == "name" for atom, _ in monomial)
 
 
 def _by_leading_terms(context: Context, factors: Factors, trouble: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -260,12 +283,14 @@ def _in_terms_of(context: Context, expr: Expr, u: Expr) -> Expr:
         if context.shapes(expr) and expr is not u:
             raise Undecided(f"{expr} varies by coordinate")
         return X if expr is u else expr
-    if expr.op in ("add", "dot", "sum", "norm", "abs", "sqrt") and not context.shapes(u) and _is_defined(context, expr):
-        for count in (1, 2):
-            ratio = context.form(expr) * powers.power(context, context.form(u), UNIT * -count)
+    if expr.op in _COMPARED and not context.shapes(u) and _is_defined(context, expr):
+        shift = context.form(u).terms.get((), 0)
+        for base, count in [(u, 1), (u, 2), *([(u - shift, 1)] if shift else [])]:
+            ratio = context.form(expr) * powers.power(context, context.form(base), UNIT * -count)
             scale, rest = factored(ratio)
             if scale and not any({"x", "y"} & factor.names for factor in rest):
-                return scale * mul(*(_parameter(factor) ** e for factor, e in rest.items())) * X**count
+                power = (X if base is u else X - shift) ** count
+                return scale * mul(*(_parameter(factor) ** e for factor, e in rest.items())) * power
     if not expr.args or reads_whole_vectors(expr) or expr.op in ("index", "slice", "noise"):
         raise Undecided(f"{expr} is not a function of {u}")
     return rebuild(expr, (_in_terms_of(context, arg, u) for arg in expr.args))
@@ -283,6 +308,23 @@ def _split(factors: Factors) -> tuple[Factors, Factors, Expr]:
     above = [pair for pair in moving if pair[1].value > 0]
     below = [(base, -exponent) for base, exponent in moving if exponent.value < 0]
     return above, below, _product([pair for pair in factors if not pair[0].points])
+
+
+def _by_multiple_angle(context: Context, factors: Factors, trouble: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """sin(n*a)/sin(a) is a sum of n cosines."""
+    if trouble.op != "sin":
+        return
+    angle, order, reduced = trouble.args[0], 0, []
+    for base, exponent in factors:
+        context.require_defined(base)
+        if base.op == "sin":
+            scale, rest = factored(context.form(base.args[0]) * powers.power(context, context.form(angle), -UNIT))
+            if not rest and scale in range(1, 100):
+                base = add(*(fn.cos((scale - 1 - 2 * j) * angle) for j in range(int(scale))))
+                order += exponent.value
+        reduced.append((base, exponent))
+    if not order and is_continuous(value := _product(reduced)) and _is_defined(context, value):
+        yield trouble, value
 
 
 def _by_divided_difference(context: Context, factors: Factors, trouble: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -318,15 +360,16 @@ def _by_domination(context: Context, factors: Factors, trouble: Expr) -> Iterato
 
 
 def _by_logarithm(context: Context, factors: Factors, trouble: Expr) -> Iterator[tuple[Expr, Expr]]:
-    """v*log(c*v/w) tends to 0 with v, if v and w are bounded and 0 <= v <= 100*w."""
+    """v*log(c*v/w), and so v*log(c*w/v), tends to 0 with v, if v and w are bounded and 0 <= v <= 100*w."""
     above, below, rest = _split(factors)
     weights = [base for base, exponent in above if (base, exponent) != (fn.log(trouble), ONE)]
     if below or len(above) != 2 or len(weights) != 1:
         return
     top, bottom, scale = _split(factors_of(trouble))
     v, w = _product(top), _product(bottom)
-    if (weights[0], ONE) not in above or not is_continuous(w + weights[0]):
+    if (weights[0], ONE) not in above or not is_continuous(add(v, w, weights[0])):
         return
     context.require_defined(add(weights[0], v, w, rest, scale))
-    if context.equal(weights[0], v) and context.holds(node("and", scale > 0, v >= 0, v <= 100 * w)):
-        yield v, ZERO
+    for small, large in ((v, w), (w, v)):
+        if context.equal(weights[0], small) and context.holds(node("and", scale > 0, small >= 0, small <= 100 * large)):
+            yield small, ZERO

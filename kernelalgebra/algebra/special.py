@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from kernelalgebra.algebra import powers
-from kernelalgebra.algebra.budget import Undecided, checkpoint
-from kernelalgebra.algebra.forms import NOTHING, PI_FORM, UNIT, Form, constant, product, term, total
+from kernelalgebra.algebra.budget import checkpoint
+from kernelalgebra.algebra.forms import NOTHING, PI_FORM, UNIT, Form, constant, product, require_affordable, term, total
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.tree import PI, Expr, node
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from kernelalgebra.algebra.context import Context
 
 HALF = Fraction(1, 2)
+_PRODUCTS_PER_WAVE = 20  # what one product of two waves costs
 _PI = next(iter(PI_FORM.terms))
 # cos(t*pi)^2 for the t in [0, 1/2] at which it is rational.
 _SQUARED_COSINES = {0: 1, Fraction(1, 6): Fraction(3, 4), Fraction(1, 4): HALF, Fraction(1, 3): Fraction(1, 4), HALF: 0}
@@ -68,8 +69,11 @@ def cosine(context: Context, angle: Form) -> Form:
     if turns % 2 >= 1:
         return -cosine(context, rest + PI_FORM * (turns % 1))
     turns %= 2
-    if not rest.terms and (square := _SQUARED_COSINES.get(min(turns, 1 - turns))) is not None:
-        return _root(context, constant(square)) * (1 if turns < HALF else -1)
+    square = _SQUARED_COSINES.get(min(turns, 1 - turns))
+    if square is not None and (not rest.terms or 0 < square < 1):
+        cos = _root(context, constant(square)) * (1 if turns < HALF else -1)
+        sin = _root(context, constant(1 - square))
+        return cosine(context, rest) * cos - sine(context, rest) * sin if rest.terms else cos
     if context.signs.is_integer(whole := rest * powers.power(context, PI_FORM, -UNIT)) and rest.terms:
         return cosine(context, PI_FORM * turns) * powers.power(context, -UNIT, whole)
     if turns == HALF:
@@ -84,23 +88,23 @@ def cosine(context: Context, angle: Form) -> Form:
 
 def linearised(context: Context, form: Form) -> Form:
     """With each product of sines and cosines written as a sum of them."""
-    done = []
+    done, spent = [], 0
     while form.terms:
-        checkpoint()
         pending = []
         for monomial, coefficient in form.terms.items():
+            checkpoint()
             waves = [
                 atom for atom, e in monomial if atom.kind in ("sin", "cos") and e >= 1 for _ in range(min(int(e), 2))
             ]
             if len(waves) < 2:
                 done.append(Form({monomial: coefficient}))
                 continue
+            spent += _PRODUCTS_PER_WAVE
+            require_affordable(spent)
             a, b = (wave.args[0] - PI_FORM * (HALF if wave.kind == "sin" else 0) for wave in waves[:2])
             rest = term([*monomial, (waves[0], -1), (waves[1], -1)]) * (coefficient * HALF)
             pending.append(rest * (cosine(context, a + b) + cosine(context, a - b)))
         form = total(pending)
-        if len(form.terms) > 5000:
-            raise Undecided("a trigonometric expansion is too large")
     return total(done)
 
 
@@ -158,9 +162,20 @@ def _bessel(kind: str) -> Callable[[Context, Form, Form], Form]:
     def identity(context: Context, order: Form, value: Form) -> Form:
         if not value.terms and (not order.terms or context.signs.of(order).nonzero):
             return NOTHING if order.terms else UNIT
+        steps = (order - HALF).rational
+        if kind == "besselj" and steps in range(8) and context.signs.of(value).positive:
+            return _half_order_bessel(context, int(steps), value)
         return context.atom(kind, order, value)
 
     return identity
+
+
+def _half_order_bessel(context: Context, steps: int, value: Form) -> Form:
+    """J at the order steps + 1/2, by the recurrence from the orders -1/2 and 1/2."""
+    lower, upper = cosine(context, value), sine(context, value)
+    for step in range(steps):
+        lower, upper = upper, upper * powers.power(context, value, -UNIT) * (2 * step + 1) - lower
+    return upper * powers.power(context, value * PI_FORM * HALF, constant(-HALF))
 
 
 def _odd(kind: str) -> Callable[[Context, Form], Form]:

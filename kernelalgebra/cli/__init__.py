@@ -15,7 +15,9 @@ BAD_INPUT = 2
 
 def build(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback(help="Decide whether a kernel is valid, with a checked proof or an exact counterexample.")(lambda: None)
+    app.callback(help="Decide whether a kernel is valid, with a checked proof or an exact counterexample.")(
+        lambda: None
+    )
     for name in names:
         app.command(name)(import_module(f"kernelalgebra.cli.{name}").command)
     return app

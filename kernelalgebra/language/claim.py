@@ -20,6 +20,8 @@ class Claim:
     assumptions: Assumptions
 
     def __post_init__(self) -> None:
+        if taken := self.sizes & (RESERVED - {"dim"} | {each.name for each in self.assumptions.declarations}):
+            raise FormulaError(f"{min(taken)} has another meaning, so it cannot name a number of coordinates")
         if self.shapes(self.formula):
             raise FormulaError(
                 f"on {self.domain}, {self.formula} is a vector and not a number: did you mean dot(x, y) for x*y, "
@@ -40,6 +42,11 @@ class Claim:
     def shapes(self) -> Shapes:
         length = length_of(self.domain.dimension)
         return Shapes(length, length, self.assumptions)
+
+    @cached_property
+    def sizes(self) -> set[str]:
+        """The names that count coordinates. In a formula, each stands for that count."""
+        return {each.size for each in self.assumptions.declarations if isinstance(each.size, str)} - {"d"} | {"dim"}
 
     @cached_property
     def least_sizes(self) -> dict[str, int]:

@@ -10,7 +10,7 @@ from kernelalgebra.errors import FormulaError
 from kernelalgebra.language import limits
 from kernelalgebra.language.functions import integer, total
 from kernelalgebra.language.parser import parse_list
-from kernelalgebra.language.tree import INF, ONE, ZERO, Expr, any_of, contains, equals, node
+from kernelalgebra.language.tree import ARRAY_OPERATIONS, INF, ONE, ZERO, Expr, any_of, contains, equals, node
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,12 @@ _EXAMPLES = "R, Z, N+, N0, [0,1], (0,inf), {0,1}, S^2, B^d or simplex^d, with ^3
 
 @lru_cache(maxsize=256)
 def parse_domain(text: str) -> Domain:
-    blocks = tuple(map(_block, _TIMES.split("".join(text.split()))))
+    factors = _TIMES.split("".join(text.split()))
+    if len(factors) > limits.MAX_FACTORS or len(text) > limits.MAX_CHARACTERS:
+        raise FormulaError(
+            f"a domain may have at most {limits.MAX_FACTORS} factors and {limits.MAX_CHARACTERS:,} characters"
+        )
+    blocks = tuple(map(_block, factors))
     if sum(block.size is None for block in blocks) > 1:
         raise FormulaError(f"only one factor of the domain {text} may have ^d")
     return Domain(blocks)
@@ -169,7 +174,7 @@ def _listed(base: str) -> Block:
     open_ends = (None, None) if finite else (-INF, INF)
     ends = [None if value is open_ends[place > 0] else value for place, value in enumerate(values)]
     for end in ends:
-        if end is not None and (end.names - {"pi", "e"} or contains(end, "list")):
+        if end is not None and (end.names - {"pi", "e"} or contains(end, *ARRAY_OPERATIONS)):
             raise FormulaError(f"the domain {base} must be given by numbers, from low to high, but it has {end}")
     if finite:
         return Block(base, "finite", members=tuple(dict.fromkeys(values)))

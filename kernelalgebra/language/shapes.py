@@ -33,7 +33,11 @@ class Shapes:
     """The length of each subterm (None for a number), or a FormulaError that says what does not fit."""
 
     def __init__(
-        self, point: Length | None, claimed: Length | None, assumptions: Assumptions, least: dict[str, int] | None = None
+        self,
+        point: Length | None,
+        claimed: Length | None,
+        assumptions: Assumptions,
+        least: dict[str, int] | None = None,
     ) -> None:
         """A proof may pass through other domains, so the claim's own points may have another length.
 

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 CONNECTIVES = ("and", "or", "not")
+ARRAY_OPERATIONS = ("list", "index", "slice", "entry", "matmul", "sqrtm")
 POINTS = frozenset({"x", "y"})
 RESERVED = POINTS | {"dim", "pi", "e", "inf"}
 

@@ -10,6 +10,7 @@ from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.factoring import factored, value_of
 from kernelalgebra.algebra.forms import NOTHING, Atom, Form, Rational
+from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.algebra.space import reads_whole_vectors
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import REALS
@@ -131,10 +132,20 @@ def cores(context: Context, goal: Expr) -> dict[Form, int]:
     return found
 
 
+def is_skewed(context: Context, expr: Expr) -> bool:
+    """Whether it is a sum of squares of mixed coordinates, which are hard to find again once they are expanded."""
+    moving = ([e for base, e in factors_of(term) if base.points] for term in expr.args)
+    is_squares = expr.op == "add" and all(orders == [number(2)] for orders in moving)
+    return is_squares and len(form_of(context, expr).terms) > 3 * len(expr.args)
+
+
 def readings(context: Context, goal: Expr) -> Iterator[Reading]:
     """Ways to see the goal as a function of one quantity, the innermost first."""
     goal = as_written(goal)
     seen, unsolved = set(), []
+    for term in mixed_subterms(goal):
+        if term is not goal and is_skewed(context, term) and not (function := substitute(goal, {term: T})).points:
+            yield Reading(substitute(function, {T: X}), term, form_of(context, term))
     for core, depth in cores(context, goal).items():
         function = replaced(context, goal, core, depth + 4)
         if function.points:
@@ -152,7 +163,8 @@ def readings(context: Context, goal: Expr) -> Iterator[Reading]:
         ):
             yield Reading(substitute(function, {T: X}), term, form_of(context, term))
     usual = [X - Y] if context.shapes(goal) or not context.shapes(X) else [fn.norm(X - Y) ** 2, fn.dot(X, Y)]
-    for source in [*usual, *unsolved[:3]]:
+    sources: list[Expr | Form] = [*usual, *unsolved[:3]]
+    for source in sources:
         with suppress(Undecided):
             core = source if isinstance(source, Form) else form_of(context, source)
             if core not in seen and -core not in seen and not (function := solved_for(context, goal, core)).points:

@@ -34,8 +34,8 @@ def find_hints(claim: Claim, witness: Counterexample | None, rules: frozenset[st
 
     def proved(other: Claim, judgment: str = "psd") -> Findings | None:
         with suppress(OutOfTime), time_limit(_SECONDS_EACH):
-            case = find_proof(other, rules, judgment)
-            return case and Findings("valid", other, certificate=certificate_of([case]), judgment=judgment)
+            if case := find_proof(other, rules, judgment):
+                return Findings("valid", other, certificate=certificate_of([case]), judgment=judgment)
         return None
 
     if witness and witness.kind == "asymmetric" and not contains(claim.formula, "exp"):

@@ -103,6 +103,8 @@ class Prover:
             except Undecided as failure:
                 self._answers[key] = failure
         answer = self._answers[key]
+        if isinstance(answer, Undecided) and self.guesses and self._allowance <= 0:
+            del self._answers[key]  # It may yet succeed with a fresh allowance.
         if isinstance(answer, Undecided):
             if judgment == "psd" and not self.guesses:
                 self.failures[goal] = answer
@@ -181,8 +183,8 @@ def in_groups(items: Sequence[Expr], attempt: Callable[[list[Expr]], Fact]) -> l
     for place, item in enumerate(items):
         try:
             proved[(place,)] = attempt([item])
-        except Undecided as failure:
-            failures[place] = failure
+        except Undecided as error:
+            failures[place] = error
     for place, failure in failures.items():
         taken = {member for group in proved if group[1:] for member in group}
         if place in taken:

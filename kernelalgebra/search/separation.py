@@ -75,7 +75,7 @@ def table_of(context: Context, form: Form) -> Table:
         for other, d in swapped(context, Form({part_of(monomial, "y"): 1})).terms.items():
             key = (left, part_of(other, "x"))
             cells[key] = cells.get(key, NOTHING) + weight * Form({part_of(other, ""): d})
-    basis = sorted(dict.fromkeys(m for key in cells for m in key), key=lambda m: sum(abs(e) for _, e in m))
+    basis = sorted(dict.fromkeys(m for key in cells for m in key), key=lambda m: sum([abs(e) for _, e in m]))
     if len(basis) > MAX_BASIS:
         raise Undecided("too many features")
     return Table([Form({m: 1}) for m in basis], [[cells.get((a, b), NOTHING) for b in basis] for a in basis])

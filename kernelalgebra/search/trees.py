@@ -33,8 +33,10 @@ from kernelalgebra.language.tree import (
     HALF,
     INF,
     ONE,
+    ZERO,
     E,
     Expr,
+    X,
     add,
     differs,
     equals,
@@ -62,6 +64,22 @@ def place_of(context: Context, expr: Expr) -> Position:
 
 def form_of(context: Context, expr: Expr) -> Form:
     return context.form(expr, place_of(context, expr))
+
+
+def point_at(context: Context, value: Expr) -> Expr:
+    """The point with that value in every coordinate."""
+    return (0 * X if value is ZERO else value + 0 * X) if context.shapes(X) else value
+
+
+def power_factors(product: Expr) -> list[Power]:
+    """As `factors_of`, with exponentials, roots and other powers opened too."""
+    found = []
+    for factor, e in factors_of(product):
+        opened = {"exp": (E, *factor.args), "sqrt": (*factor.args, HALF), "pow": factor.args}
+        base, inner = opened.get(factor.op, (factor, ONE))
+        merged = number(inner.value * e.value) if inner.op == "number" else -inner if e is -ONE else e * inner
+        found.append((base, inner if e is ONE else merged))
+    return found
 
 
 def simplified(context: Context, expr: Expr) -> Expr:
@@ -94,7 +112,8 @@ def cancelled(form: Form) -> Form:
 
 def factors_in(context: Context, expr: Expr) -> tuple[Rational, dict[Atom, Rational]]:
     """Of a product or quotient, factor by factor with no expansion. A polynomial is a `base` atom."""
-    coefficient, found = Fraction(1), {}
+    coefficient = Fraction(1)
+    found: dict[Atom, Rational] = {}
     polynomials: dict[Form, list[tuple[Form, Rational]]] = {}
     for base, exponent in factors_of(expr):
         lead, factors = factored(context.form(base, place_of(context, base)))

@@ -61,7 +61,8 @@ def scale(context: Context, premise: Fact, c: Expr) -> Expr:
 
 @rule("psd cm series radial", "same", "number")
 def power(context: Context, premise: Fact, n: Expr) -> Expr:
-    """k^n is valid for a valid k and a whole number n >= 0."""
+    """k^n is valid for a valid k and a whole number n >= 0; likewise for completely monotone, power series and
+    radial functions."""
     context.require(fn.integer(n), "the power must be a whole number")
     context.require(n >= 0, "the power must not be negative")
     return premise.expr**n
@@ -69,7 +70,7 @@ def power(context: Context, premise: Fact, n: Expr) -> Expr:
 
 @rule("psd cm series", "same")
 def exp(context: Context, premise: Fact) -> Expr:
-    """exp(k) is valid for a valid k."""
+    """exp(k) is valid for a valid k; likewise for completely monotone and power series functions."""
     return fn.exp(premise.expr)
 
 

@@ -178,9 +178,11 @@ def bernstein_integral(context: Context, slope: Fact, g: Expr) -> Expr:
 
 @rule("cm bernstein", "same bernstein", moves=True)
 def compose(context: Context, outer: Fact, inner: Fact) -> Expr:
-    """f(g(x)) is completely monotone if f is, and Bernstein if f is, for a Bernstein g that lands where f is defined."""
+    """f(g(x)) is completely monotone if f is, and Bernstein if f is, for a Bernstein g that lands where f is
+    defined."""
     insist(inner.context is context, "the inner function is proved on another domain")
-    tools.require_inside(context, inner.expr, outer.context)
+    if outer.context.domain == POSITIVES:  # A Bernstein function is never negative.
+        tools.require_inside(context, inner.expr, outer.context)
     return tools.evaluate(context, outer, inner.expr)
 
 

@@ -127,3 +127,12 @@ def gneiting(context: Context, function: Fact, premise: Fact, order: Expr, *maps
     context.require(2 * order >= tools.count_of(context, maps), "the power of h must be at least half the dimension")
     context.learn(premise.expr > 0)
     return tools.evaluate(context, function, tools.squared_gap(context, maps) / premise.expr) / premise.expr**order
+
+
+@rule("psd", "cnd", "map ...")
+def poisson(context: Context, premise: Fact, *maps: Expr) -> Expr:
+    """h/(h^2 + r^2)^((n + 1)/2) is valid for a cnd h > 0, and r the distance between n features of x and of y."""
+    h = premise.expr
+    context.require(diagonal(h) > 0, "the diagonal of h must be positive")
+    context.learn(h > 0)
+    return h / (h**2 + tools.squared_gap(context, maps)) ** ((tools.count_of(context, maps) + 1) / 2)

@@ -51,7 +51,7 @@ def radial_kernel(context: Context, function: Fact, *maps: Expr) -> Expr:
 
 @rule("radial", arguments="number number")
 def askey(context: Context, n: Expr, nu: Expr) -> Expr:
-    """max(1 - x, 0)^nu is valid in dimension n for nu >= (n + 1)/2."""
+    """max(1 - x, 0)^nu is valid in dimension n >= 1 for nu >= (n + 1)/2."""
     context.require(n >= 1, "the dimension must be at least 1")
     context.require(2 * nu >= n + 1, "the power must be at least (n + 1)/2")
     return fn.maximum(1 - X, 0) ** nu
@@ -59,7 +59,7 @@ def askey(context: Context, n: Expr, nu: Expr) -> Expr:
 
 @rule("radial", arguments="number number")
 def bessel(context: Context, n: Expr, nu: Expr) -> Expr:
-    """besselj(nu, x)/x^nu is valid in dimension n for nu >= (n - 2)/2."""
+    """besselj(nu, x)/x^nu is valid in dimension n >= 1 for nu >= (n - 2)/2."""
     context.require(n >= 1, "the dimension must be at least 1")
     context.require(2 * nu >= n - 2, "the order must be at least (n - 2)/2")
     return admitted(context, node("besselj", nu, X) if nu is ZERO else node("besselj", nu, X) / X**nu)
@@ -82,8 +82,9 @@ def damped_cosine(context: Context, n: Expr, a: Expr) -> Expr:
 
 @rule("radial", arguments="number number number function")
 def ball_overlap(context: Context, n: Expr, m: Expr, c: Expr, f: Expr) -> Expr:
-    """The volume shared by two balls of diameter 1 in dimension m >= n is valid. It vanishes from 1 on, and before
-    that its derivative is -c*(1 - x^2)^((m - 1)/2), with c >= 0. The circular and spherical models have m = 2 and 3."""
+    """The volume shared by two balls of diameter 1 in dimension m >= n is valid. It is continuous, vanishes from 1
+    on, and before that its derivative is -c*(1 - x^2)^((m - 1)/2), with c >= 0. The circular and spherical models have
+    m = 2 and 3."""
     tools.whole_number(m, 1)
     context.require(n <= m, "the balls must have at least the dimension claimed")
     context.require(c >= 0, "the scale must not be negative")
@@ -94,7 +95,7 @@ def ball_overlap(context: Context, n: Expr, m: Expr, c: Expr, f: Expr) -> Expr:
 
 @rule("radial", "radial", "number function")
 def montee(context: Context, premise: Fact, n: Expr, f: Expr) -> Expr:
-    """A function f that vanishes from 1 on is valid in dimension n if -f'(x)/x is valid in dimension n + 2."""
+    """A continuous f that vanishes from 1 on is valid in dimension n if -f'(x)/x is valid in dimension n + 2."""
     context.require(n + 2 <= premise.dimension, "the premise must hold in two more dimensions")
     inside, profile = _inside(context, f)
     insist(inside.equal(-_slope(inside, profile), X * premise.expr), "the premise is not shown to be -f'(x)/x")
@@ -105,7 +106,8 @@ def montee(context: Context, premise: Fact, n: Expr, f: Expr) -> Expr:
 @rule("radial", arguments="number number function")
 def polya(context: Context, n: Expr, order: Expr, f: Expr) -> Expr:
     """A continuous f is valid in dimension n <= 2*k - 1 if f, -f', f'', ... up to the derivative k + 1 are not
-    negative for x > 0. If f vanishes from 1 on, its first k - 1 derivatives must vanish at 1. For k = 1, f is convex."""
+    negative for x > 0. If f vanishes from 1 on, its first k - 1 derivatives must vanish at 1. For k = 1, f is
+    convex."""
     k = tools.whole_number(order, 1)
     context.require(n <= 2 * k - 1, "the dimension must be at most 2*k - 1")
     compact = f.op == "where"

@@ -114,6 +114,13 @@ def gamma_moment(context: Context, g: Expr) -> Expr:
     return fn.gamma(add(g, swap(g)))
 
 
+@rule("psd", arguments="map")
+def uniform_moment(context: Context, g: Expr) -> Expr:
+    """(exp(s) - 1)/s, with s = g(x) + g(y), is valid. It is 1 where s is 0."""
+    s = add(g, swap(g))
+    return fn.where(equals(s, 0), 1, (fn.exp(s) - 1) / s)
+
+
 @rule("psd", arguments="map number")
 def beta_moment(context: Context, g: Expr, c: Expr) -> Expr:
     """beta(g(x) + g(y), c) is valid for g > 0 and c > 0."""

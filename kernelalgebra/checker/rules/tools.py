@@ -15,7 +15,7 @@ from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import Block, parse_domain
 from kernelalgebra.language.tree import ONE, Expr, X, Y, add, contains, diagonal, mul, name, substitute, subterms, swap
 
-_MAX_MINORS = 5
+_MAX_MINORS, _MAX_MAPS = 5, 64
 MAX_ORDER = 40
 CLOSED_UNIT, UNIT_SEGMENT = parse_domain("[-1,1]"), parse_domain("[0,1]")
 
@@ -83,6 +83,7 @@ def require_evaluable(context: Context, premise: Fact, images: Sequence[Expr]) -
 
 def combination(context: Context, premise: Fact, pairs: Sequence[tuple[Expr, Expr]]) -> Expr:
     """The sum of c(x)*c'(y)*k(g(x), g'(y)) over all pairs of (c, g) and (c', g')."""
+    insist(len(pairs) <= _MAX_MAPS, f"there may be at most {_MAX_MAPS} maps")
     require_evaluable(context, premise, [image for _, image in pairs])
     return add(*(times(c, swap(d), evaluate(context, premise, g, swap(h))) for c, g in pairs for d, h in pairs))
 

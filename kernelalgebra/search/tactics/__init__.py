@@ -2,7 +2,9 @@
 
 from kernelalgebra.search.prover import Tactic
 from kernelalgebra.search.tactics import (
+    anchoring,
     composition,
+    curved,
     expansion,
     increments,
     line,
@@ -17,6 +19,7 @@ from kernelalgebra.search.tactics import (
 QUICK: dict[str, list[Tactic]] = {
     "psd": [
         structure.as_written_shows,
+        structure.by_filled_value,
         structure.by_parts,
         expansion.exponential,
         expansion.by_matrix,
@@ -31,6 +34,7 @@ QUICK: dict[str, list[Tactic]] = {
         negative.as_written_shows,
         negative.by_distance,
         negative.by_parts,
+        negative.by_geodesic,
         negative.of_distance,
         negative.by_mixed_terms,
         negative.by_negation,
@@ -40,6 +44,7 @@ QUICK: dict[str, list[Tactic]] = {
     "cm": [
         monotone.matern_polynomial,
         monotone.cm_by_table,
+        monotone.cm_as_hyperbolic,
         monotone.cm_as_written,
         monotone.cm_by_factors,
         monotone.cm_by_terms,
@@ -58,10 +63,15 @@ THOROUGH = QUICK | {
         composition.space_time,
         line.by_divided_difference,
         line.by_branch,
+        increments.by_gap,
         increments.by_increments,
         special.by_rare_rules,
-        increments.by_gap,
+        expansion.by_coordinates,
+        curved.of_angle,
+        composition.poisson,
         increments.by_conditioning,
+        anchoring.by_anchoring,
+        anchoring.by_homogeneity,
         structure.by_continuity,
         structure.respelled,
     ]

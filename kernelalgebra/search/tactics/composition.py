@@ -9,7 +9,7 @@ from fractions import Fraction
 from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
-from kernelalgebra.algebra.forms import UNIT, Form, Monomial
+from kernelalgebra.algebra.forms import NOTHING, UNIT, Form, Monomial, constant
 from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.checker.rules import tools
@@ -35,6 +35,7 @@ from kernelalgebra.search.trees import (
     cancelled,
     factored_tree,
     form_of,
+    power_factors,
     reduced_product,
     simplified,
     simplified_throughout,
@@ -65,10 +66,13 @@ def line_for(context: Context, psi: Expr) -> Context:
 
 
 def with_least_value_at_zero(context: Context, function: Expr, psi: Expr) -> tuple[Expr, Expr]:
-    """If psi has a constant diagonal, measure from there: that is the weakest demand on the function."""
+    """Measure psi from the least value of its diagonal: that is the weakest demand on the function."""
     with suppress(Undecided):
         floor = form_of(context, diagonal(psi))
-        if floor.terms and not points_of(floor) and not floor.generic:
+        if points_of(floor):
+            least = context.signs.of(floor).low
+            floor = NOTHING if isinstance(least, float) or least.denominator > 100 else constant(least)
+        if floor.terms and not floor.generic:
             return substitute(function, {X: X + tree(context, floor)}), tree(context, form_of(context, psi) - floor)
     return function, psi
 
@@ -193,6 +197,23 @@ def space_time(prover: Prover, context: Context, goal: Expr) -> Fact:
         return prover.rewritten(whole, goal)
 
     return first(attempt, cores(context, written).items())
+
+
+def poisson(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """h/(h^2 + r^2)^((n + 1)/2) times a kernel."""
+    prover.allows("poisson")
+    need(not context.shapes(goal) and not prover.guesses)
+    brackets = [base for base, e in power_factors(goal) if base.op == "add" and context.evidently(e < 0)]
+
+    def attempt(option: tuple[Expr, Expr]) -> Fact:
+        bracket, square = option
+        need(square.op == "pow" and square.args[1] is number(2) and square.args[0].op == "add")
+        maps = distance_maps(context, context.form(bracket - square))
+        fact = prover.step(context, "poisson", prover.guess("cnd", context, square.args[0], exact=True), *maps)
+        rest = reduced_product(context, goal / fact.expr)
+        return fact if rest is ONE else prover.step(context, "product", prover.guess("psd", context, rest), fact)
+
+    return first(attempt, ((bracket, term) for bracket in brackets for term in bracket.args))
 
 
 def _monomials(form: Form) -> Iterator[Monomial]:

@@ -12,7 +12,7 @@ from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.algebra.special import linearised
 from kernelalgebra.checker.facts import Fact
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.tree import ONE, E, Expr, add, as_written, contains, diagonal, node, number, swap
+from kernelalgebra.language.tree import ONE, E, Expr, X, add, as_written, contains, diagonal, node, number, swap
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.separation import by_mixed_part, part_of, points_of, select, squares_of, table_of
 from kernelalgebra.search.tactics.structure import by_product
@@ -128,6 +128,22 @@ def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(not scale.points)
     outer = [*factors_of(scale), (f, ONE), (swap(f), ONE)]
     return by_product(prover, context, outer + pairs, singular, invented=True)
+
+
+def by_coordinates(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """A product whose factors fall into groups that share no coordinate."""
+    need(context.shapes(X) and any(context.cuts) and not contains(goal, "limit") and not context.shapes(goal))
+    coefficient, factors = factors_in(context, goal)
+    groups: dict[frozenset[object], list[tuple[Atom, Rational]]] = {}
+    for factor, e in factors.items():
+        atoms = Form({((factor, 1),): 1}).nested_atoms()
+        places = frozenset(atom.value[1] for atom in atoms if atom.kind == "name" and points_of(atom))
+        linked = [other for other in groups if other & places or other == places]
+        groups[places.union(*linked)] = [*(pair for other in linked for pair in groups.pop(other)), (factor, e)]
+    scale = quotient(coefficient, powers_of(groups.pop(frozenset(), [])))
+    need(len(groups) > 1)
+    facts = [prover.guess("psd", context, quotient(1, powers_of(group))) for group in groups.values()]
+    return prover.scaled(prover.combined("product", facts), scale)
 
 
 def by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:

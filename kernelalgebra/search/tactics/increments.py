@@ -14,7 +14,6 @@ from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import NONNEGATIVES, parse_domain
 from kernelalgebra.language.tree import (
-    HALF,
     ONE,
     ZERO,
     Expr,
@@ -25,22 +24,18 @@ from kernelalgebra.language.tree import (
     diagonal,
     number,
     substitute,
-    subterms,
     swap,
 )
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import part_of, points_of, select
-from kernelalgebra.search.trees import cancelled, factored_tree, form_of, simplified, tree
+from kernelalgebra.search.tactics.anchoring import anchors
+from kernelalgebra.search.tactics.structure import product_of
+from kernelalgebra.search.trees import cancelled, factored_tree, form_of, point_at, power_factors, simplified, tree
 
 
 def _whole_space(context: Context) -> Context:
     size = context.domain.dimension
     return context.on(parse_domain("R" if size == 1 else f"R^{size or 'd'}"))
-
-
-def _point(context: Context, value: Expr) -> Expr:
-    """The point with that value in every coordinate."""
-    return (0 * X if value is ZERO else value + 0 * X) if context.shapes(X) else value
 
 
 def _plus_rest(prover: Prover, context: Context, fact: Fact, goal: Expr) -> Fact:
@@ -49,15 +44,6 @@ def _plus_rest(prover: Prover, context: Context, fact: Fact, goal: Expr) -> Fact
         need(len(select(rest, "xy").terms) < len(select(form_of(context, goal), "xy").terms))
         fact = prover.step(context, "sum", fact, prover.guess("psd", context, tree(context, rest)))
     return prover.rewritten(fact, goal)
-
-
-def _anchors(context: Context, goal: Expr) -> list[Expr]:
-    """Likely points to centre at: 0, the ends of the domain, and the z of each x - z."""
-    shifts = (
-        t for t in subterms(goal) if t.op == "add" and len(t.args) == 2 and t.args[0] is X and not t.args[1].points
-    )
-    ends = (end for block in context.domain.blocks for end in (block.low, block.high) if end is not None)
-    return list(dict.fromkeys([*(-t.args[1] for t in shifts if not context.shapes(t.args[1])), ZERO, *ends]))[:3]
 
 
 def by_increments(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -72,15 +58,17 @@ def by_increments(prover: Prover, context: Context, goal: Expr) -> Fact:
 
     def centred(option: tuple[Expr, Context, Form]) -> Fact:
         z, space, part = option
-        for condition in space.domain.conditions(_point(context, z)):
+        for condition in space.domain.conditions(point_at(context, z)):
             need(context.evidently(condition))
-        psi = prover.guess("cnd", space, admitted(space, tree(context, -part)))
-        return _plus_rest(prover, context, prover.step(context, "centre", psi, _point(context, z)), goal)
+        psi = prover.guess(
+            "cnd", space, admitted(space, (factored_tree if contains(goal, "log") else tree)(context, -part))
+        )
+        return _plus_rest(prover, context, prover.step(context, "centre", psi, point_at(context, z)), goal)
 
     parts = list(dict.fromkeys([select(form, "xy"), joint]))
     with suppress(Undecided):
         return first(
-            centred, ((z, space, part) for z in _anchors(context, goal) for part in parts for space in spaces[:2])
+            centred, ((z, space, part) for z in anchors(context, goal) for part in parts for space in spaces[:2])
         )
 
     def combined(option: tuple[Form, str, list[Expr]]) -> Fact:
@@ -115,7 +103,7 @@ def _patterns(context: Context, joint: Form) -> Iterator[tuple[Form, str, list[E
     if steady != joint:
         for judgment, pattern in (("psd", [ONE, X, ONE, -X]), ("psd", [ONE, X, -ONE, -X]), ("cnd", [ONE, X, -ONE, -X])):
             yield steady, judgment, pattern
-        yield steady, "cnd", [ONE, X, ONE, -X, number(-2), _point(context, ZERO)]
+        yield steady, "cnd", [ONE, X, ONE, -X, number(-2), point_at(context, ZERO)]
     gaps = [atom.args[0] for atom in steady.nested_atoms() if atom.kind == "abs" and len(points_of(atom)) == 2]
     central = Form(
         {
@@ -145,7 +133,7 @@ def by_conditioning(prover: Prover, context: Context, goal: Expr) -> Fact:
     def attempt(option: tuple[Expr, Context]) -> Fact:
         z, space = option
         prior = prover.guess("psd", space, admitted(space, add(*kept)))
-        fact = prover.step(context, "posterior", prior, _point(context, z))
+        fact = prover.step(context, "posterior", prior, point_at(context, z))
         rest = simplified(context, goal - fact.expr)
         return prover.rewritten(
             fact if rest is ZERO else prover.step(context, "sum", fact, prover.guess("psd", context, rest)), goal
@@ -153,7 +141,7 @@ def by_conditioning(prover: Prover, context: Context, goal: Expr) -> Fact:
 
     return first(
         attempt,
-        ((z, space) for z in _anchors(context, goal) for space in dict.fromkeys([context, _whole_space(context)])),
+        ((z, space) for z in anchors(context, goal) for space in dict.fromkeys([context, _whole_space(context)])),
     )
 
 
@@ -162,15 +150,17 @@ def by_gap(prover: Prover, context: Context, goal: Expr) -> Fact:
     prover.allows("bernstein_gap")
     need(goal.op == "add" and len(goal.args) == 2 and not context.shapes(goal))
     kept, taken = sorted(goal.args, key=lambda term: term.op == "neg")
-    need(kept.op in ("pow", "sqrt", "log") and taken.op == "neg")
-    both, line = kept.args[0], context.on(NONNEGATIVES)
-    if kept.op == "log":
-        both, function, psi = both - 1, fn.log(1 + X), fn.exp(-taken) - 1
+    pieces = power_factors(kept)
+    moving = [piece for piece in pieces if piece[0].points]
+    need(len(moving) == 1 and taken.op == "neg")
+    ((both, order),), line = moving, context.on(NONNEGATIVES)
+    scale = product_of([piece for piece in pieces if piece not in moving])
+    if both.op == "log":
+        both, function, psi = both.args[0] - 1, fn.log(1 + X), fn.exp(-taken / scale) - 1
     else:
-        order = kept.args[1] if kept.op == "pow" else HALF
-        function, psi = X**order, (-taken) ** (1 / order)
+        need(order is not ONE and not order.points)
+        function, psi = X**order, simplified(context, -taken / scale) ** (1 / order)
     outer = prover.guess("bernstein", line, admitted(line, function))
     kernel = prover.guess("psd", context, simplified(context, both - psi))
-    return prover.step(
-        context, "bernstein_gap", outer, kernel, factored_tree(context, context.form(diagonal(both) / 2))
-    )
+    half = factored_tree(context, context.form(diagonal(both) / 2))
+    return prover.scaled(prover.step(context, "bernstein_gap", outer, kernel, half), scale)

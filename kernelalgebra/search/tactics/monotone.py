@@ -26,13 +26,14 @@ from kernelalgebra.language.tree import (
     add,
     as_written,
     contains,
-    mul,
     number,
     substitute,
     subterms,
 )
+from kernelalgebra.search.hyperbolic import with_hyperbolic_factors
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.separation import part_of, points_of, select
+from kernelalgebra.search.tactics.products import of_powers, of_written_powers
 from kernelalgebra.search.tactics.structure import from_inside, product_of
 from kernelalgebra.search.trees import (
     cancelled,
@@ -45,14 +46,16 @@ from kernelalgebra.search.trees import (
 )
 
 
-def _composed(
-    prover: Prover, context: Context, rule: str, inner: Expr, *arguments: Expr, positive: bool = False
-) -> Fact:
+def _composed(prover: Prover, context: Context, rule: str, inner: Expr, *arguments: Expr) -> Fact:
     """A member of the table, at a Bernstein function of x."""
     if inner is X:
         return prover.step(context, rule, *arguments)
-    outer = prover.step(context.on(POSITIVES) if positive else context, rule, *arguments)
+    outer = first(lambda line: prover.step(context.on(line), rule, *arguments), (NONNEGATIVES, POSITIVES))
     return prover.step(context, "compose", outer, prover.guess("bernstein", context, inner))
+
+
+def _exp_of_minus(prover: Prover, inner: Fact) -> Fact:
+    return prover.step(inner.context, "compose", prover.step(inner.context.on(NONNEGATIVES), "cm_exp", ONE), inner)
 
 
 def _constant(prover: Prover, context: Context, value: Expr) -> Fact:
@@ -99,25 +102,12 @@ def _cm_power(prover: Prover, context: Context, base: Expr, exponent: Expr) -> F
         if not slope.points:
             return prover.step(context, "cm_exp", slope)
         inner = bernstein_up_to_constant(prover, context, -exponent)
-        fact = prover.step(context, "compose", prover.step(context, "cm_exp", ONE), inner)
+        fact = _exp_of_minus(prover, inner)
         return prover.scaled(fact, simplified(context, fn.exp(exponent + inner.expr)))
     if exponent.points:
         return _cm_power(prover, context, E, exponent * fn.log(base))
     need(not context.evidently(exponent > 0))
-    return _composed(prover, context, "cm_power", base, simplified(context, -exponent), positive=True)
-
-
-def _cm_product(prover: Prover, context: Context, scale: Expr, pieces: list[tuple[Expr, Expr]]) -> Fact:
-    written = {product_of([piece]): piece for piece in pieces}
-
-    def attempt(group: list[Expr]) -> Fact:
-        if len(group) == 1:
-            with suppress(Undecided):
-                return _cm_power(prover, context, *written[group[0]])
-        need(len(pieces) > 1 or scale is not ONE)
-        return prover.guess("cm", context, admitted(context, mul(*group)))
-
-    return prover.scaled(prover.combined("product", in_groups(list(written), attempt)), scale)
+    return _composed(prover, context, "cm_power", base, simplified(context, -exponent))
 
 
 def cm_as_written(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -126,20 +116,7 @@ def cm_as_written(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(not contains(goal, "limit"))
     if goal.op == "add":
         return prover.combined("sum", in_groups(goal.args, lambda terms: prover.guess("cm", context, add(*terms))))
-    factors, pieces = factors_of(goal), []
-    for base, e in (pair for pair in factors if pair[0].points):
-        base, inner = (
-            (E, base.args[0])
-            if base.op == "exp"
-            else (base.args[0], HALF)
-            if base.op == "sqrt"
-            else base.args
-            if base.op == "pow"
-            else (base, ONE)
-        )
-        pieces.append((base, inner if e is ONE else e if inner is ONE else simplified(context, inner * e)))
-    need(len(set(pieces)) == len(pieces))
-    return _cm_product(prover, context, product_of([pair for pair in factors if not pair[0].points]), pieces)
+    return of_written_powers(prover, "cm", context, goal, _cm_power)
 
 
 def cm_by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -153,7 +130,7 @@ def cm_by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
     decays = [pair for pair in atoms if pair[0].kind == "exp" and powers_of([pair])[0][0] is E]
     pieces = powers_of(pair for pair in atoms if pair not in decays) + [powers_of([pair])[0] for pair in decays]
     pieces += [(tree(context, factor), number(e)) for factor, e in moving.items() if isinstance(factor, Form)]
-    return _cm_product(prover, context, factored_tree(context, scale), pieces)
+    return of_powers(prover, "cm", context, factored_tree(context, scale), pieces, _cm_power)
 
 
 def cm_by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -170,6 +147,7 @@ def _table_members(prover: Prover, context: Context, goal: Expr) -> Iterator[tup
     """A rule, the tree that stands for sqrt(x) in it, and its arguments."""
     calls = [term for term in subterms(goal) if term.points and term.args and term.op in fn.FUNCTIONS]
     simple = {"erfc": ["cm_erfc"], "erf": ["cm_erf", "cm_erfc"], "atan": ["cm_atan"], "tanh": ["cm_tanh"]}
+    simple["cosh"] = ["cm_tanh"] if contains(goal, "sinh") else []
     for call in calls:
         yield from ((rule, call.args[0], ()) for rule in simple.get(call.op, []))
         if call.op == "besselk":
@@ -201,7 +179,7 @@ def cm_by_table(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(contains(goal, "sinh", "cosh"))
     # A negative power of cosh + c, or of sinh(r)/r.
     inner = _hyperbolic_logarithm(prover, context, -fn.log(goal))
-    return times_rest(prover.step(context, "compose", prover.step(context, "cm_exp", ONE), inner))
+    return times_rest(_exp_of_minus(prover, inner))
 
 
 def _hyperbolic_logarithm(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -220,6 +198,11 @@ def _hyperbolic_logarithm(prover: Prover, context: Context, goal: Expr) -> Fact:
         return prover.scaled(member, weight)
 
     return first(attempt, (term for term in subterms(goal) if term.op in ("sinh", "cosh") and term.points))
+
+
+def cm_as_hyperbolic(prover: Prover, context: Context, goal: Expr) -> Fact:
+    need(contains(goal, "exp", "sinh", "cosh", "tanh") and not contains(goal, "limit"))
+    return cm_by_table(prover, context, admitted(context, with_hyperbolic_factors(context, goal)))
 
 
 def cm_by_bernstein(prover: Prover, context: Context, goal: Expr) -> Fact:

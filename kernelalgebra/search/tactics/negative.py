@@ -25,14 +25,16 @@ from kernelalgebra.language.tree import (
     as_written,
     contains,
     diagonal,
+    number,
     substitute,
     subterms,
     swap,
 )
+from kernelalgebra.search.abstraction import is_skewed
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.separation import part_of, points_of, select, weighted_features, with_waves_apart
-from kernelalgebra.search.tactics import composition, monotone, structure
-from kernelalgebra.search.trees import cancelled, factored_tree, form_of, simplified, split_sums, tree
+from kernelalgebra.search.tactics import composition, curved, monotone, structure
+from kernelalgebra.search.trees import cancelled, factored_tree, form_of, reduced_product, simplified, split_sums, tree
 
 
 def completed(prover: Prover, fact: Fact, goal: Expr) -> Fact:
@@ -48,12 +50,16 @@ def completed(prover: Prover, fact: Fact, goal: Expr) -> Fact:
 def as_written_shows(prover: Prover, context: Context, goal: Expr) -> Fact:
     if not goal.points:
         return prover.step(context, "separable", goal / 2)
-    need(goal.op == "pow" and goal.args[1].op == "number" and goal.args[1].value == 2)
+    if is_skewed(context, goal):
+        return by_parts(prover, context, goal)
+    need(goal.op == "pow" and goal.args[1] is number(2) and not context.shapes(goal))
     gap = goal.args[0]
     gap = gap.args[0] if gap.op == "norm" and not gap.args[1:] else gap
-    need(gap.op == "add" and len(gap.args) == 2 and gap.args[0].points == {"x"} and -swap(gap.args[0]) is gap.args[1])
-    need(not context.shapes(goal))
-    return prover.step(context, "squared_distance", gap.args[0])
+    if gap.op == "add" and len(gap.args) == 2 and gap.args[0].points == {"x"} and -swap(gap.args[0]) is gap.args[1]:
+        return prover.step(context, "squared_distance", gap.args[0])
+    form = form_of(context, gap)
+    need(not select(form, "xy").terms)
+    return prover.step(context, "squared_distance", tree(context, select(form, "x")))
 
 
 def by_distance(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -168,6 +174,20 @@ def by_mixed_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
     return completed(prover, prover.combined("sum", parts), goal)
 
 
+def _fitted(prover: Prover, mixed: Form, fact: Fact) -> Fact:
+    """The multiple of a fact that has these mixed terms."""
+    context = fact.context
+    ratio = reduced_product(context, tree(context, mixed) / tree(context, select(form_of(context, fact.expr), "xy")))
+    need(not ratio.points)
+    return prover.scaled(fact, ratio)
+
+
+def by_geodesic(prover: Prover, context: Context, goal: Expr) -> Fact:
+    need(contains(goal, "min", "asinh"))
+    mixed = select(form_of(context, goal), "xy")
+    return completed(prover, _fitted(prover, mixed, curved.geodesic(prover, context, goal)), goal)
+
+
 def _by_table(prover: Prover, context: Context, form: Form) -> Fact:
     """A multiple of acos(k), of -s*log(s) or of -s^a with s = g(x) + g(y), up to f(x) + f(y)."""
     atom = next(
@@ -176,25 +196,25 @@ def _by_table(prover: Prover, context: Context, form: Form) -> Fact:
     if atom is None:
         raise Undecided("not in the table")
 
-    def fitted(fact: Fact) -> Fact:
-        ratio = simplified(context, tree(context, form) / tree(context, select(form_of(context, fact.expr), "xy")))
-        need(not ratio.points)
-        return prover.scaled(fact, ratio)
-
     if atom.kind == "acos":
         sides = (tree(context, side) for side in (atom.args[0], -atom.args[0]))
         return first(
-            lambda k: fitted(prover.step(context, "great_circle", prover.guess("psd", context, k, exact=True))), sides
+            lambda k: _fitted(
+                prover, form, prover.step(context, "great_circle", prover.guess("psd", context, k, exact=True))
+            ),
+            sides,
         )
     written = factored_tree(context, form)
     power = next((t for t in subterms(written) if t.op in ("pow", "log") and len(t.args[0].points) == 2), ZERO)
     need(power.args)
     g = simplified(context, diagonal(power.args[0]) / 2)
     need(context.equal(g + swap(g), power.args[0]))
-    return fitted(
+    return _fitted(
+        prover,
+        form,
         prover.step(context, "entropy", g)
         if power.op == "log"
-        else prover.step(context, "power_of_sum", g, power.args[1])
+        else prover.step(context, "power_of_sum", g, power.args[1]),
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 
@@ -24,21 +24,31 @@ from kernelalgebra.search.separation import part_of, points_of
 from kernelalgebra.search.trees import factored_tree, factors_in, from_factors, reduced_product, simplified, tree
 
 
-def kernel_of(prover: Prover, context: Context, function: Expr, maps: list[Expr]) -> Fact:
-    """The function of the distance between the maps. The rules have unit scale, so the maps are rescaled."""
-    prover.allows("radial_kernel")
+def with_profile(
+    prover: Prover, context: Context, function: Expr, dimension: Expr, conclude: Callable[[Fact, Expr], Fact]
+) -> Fact:
+    """The rules have unit scale, so `conclude` gets a fact about function(unit*x), and the unit."""
     line, outer = context.on(NONNEGATIVES), prover.dimension
 
     def attempt(unit: Expr) -> Fact:
         scaled = admitted(line, substitute(function, {X: tools.times(unit, X)}))
-        profile = prover.guess("radial", line, scaled)
-        return prover.step(context, "radial_kernel", profile, *(g if unit is ONE else g / unit for g in maps))
+        return conclude(prover.guess("radial", line, scaled), unit)
 
-    prover.dimension = simplified(context, tools.count_of(context, maps))
+    prover.dimension = dimension
     try:
         return first(attempt, dict.fromkeys([*_units(context.on(POSITIVES), function), ONE]))
     finally:
         prover.dimension = outer
+
+
+def kernel_of(prover: Prover, context: Context, function: Expr, maps: list[Expr]) -> Fact:
+    """The function of the distance between the maps."""
+    prover.allows("radial_kernel")
+
+    def conclude(profile: Fact, unit: Expr) -> Fact:
+        return prover.step(context, "radial_kernel", profile, *(g if unit is ONE else g / unit for g in maps))
+
+    return with_profile(prover, context, function, simplified(context, tools.count_of(context, maps)), conclude)
 
 
 def _variable(context: Context) -> Atom:
@@ -167,8 +177,7 @@ def _compact_spectrum(prover: Prover, context: Context, goal: Expr, ends: list[F
     for end, here, beyond in zip(ends, branches, branches[1:], strict=False):
         integral = _antiderivative(plane, (here - beyond) * wave, weight)
         pieces.append(node("list", tree(plane, end), tree(plane, here - beyond), tree(plane, integral)))
-    fact = prover.step(context, "compact_spectrum", number(1 if size == 1 else 3), node("list", *multiplier), *pieces)
-    return fact
+    return prover.step(context, "compact_spectrum", number(1 if size == 1 else 3), node("list", *multiplier), *pieces)
 
 
 def _antiderivative(context: Context, form: Form, weight: Form) -> Form:
@@ -203,8 +212,12 @@ def bessel(prover: Prover, context: Context, goal: Expr) -> Fact:
         need(not scale.points)
         return prover.scaled(member, scale)
 
-    calls = (term for term in subterms(goal) if term.op in ("besselj", "sin") and term.points)
-    return first(attempt, dict.fromkeys(call.args[0] if call.op == "besselj" else None for call in calls))
+    orders: list[Expr | None] = [term.args[0] for term in subterms(goal) if term.op == "besselj" and term.points]
+    if contains(goal, "sin") and contains(goal, "limit"):
+        # The elementary ones, by the lowest power of x in them.
+        lowest = min(open_line.form(as_written(goal)).by_power(_variable(open_line)), default=0)
+        orders.append(None if lowest == -1 else number(Fraction(-lowest) / 2))
+    return first(attempt, dict.fromkeys(orders))
 
 
 def by_spectrum(prover: Prover, context: Context, goal: Expr) -> Fact:

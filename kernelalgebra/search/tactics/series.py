@@ -9,12 +9,10 @@ from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.derivative import derivative
 from kernelalgebra.algebra.factoring import factored
 from kernelalgebra.algebra.forms import NOTHING, Atom
-from kernelalgebra.algebra.singularities import factors_of
-from kernelalgebra.checker.facts import Fact, admitted
+from kernelalgebra.checker.facts import Fact
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import REALS, parse_domain
 from kernelalgebra.language.tree import (
-    HALF,
     ONE,
     ZERO,
     E,
@@ -23,14 +21,14 @@ from kernelalgebra.language.tree import (
     add,
     as_written,
     contains,
-    mul,
     number,
     rebuild,
     substitute,
 )
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.separation import points_of
-from kernelalgebra.search.tactics.structure import from_inside, product_of
+from kernelalgebra.search.tactics.products import of_powers, of_written_powers
+from kernelalgebra.search.tactics.structure import from_inside
 from kernelalgebra.search.trees import factored_tree, from_factors, powers_of, simplified, tree
 
 _DOMAINS = {"asin": "[-1,1]", "tan": "(-pi/2,pi/2)", "div": "(-pi/2,pi/2)"}
@@ -79,20 +77,6 @@ def _power(prover: Prover, context: Context, base: Expr, exponent: Expr) -> Fact
     return prover.scaled(fact, simplified(context, start**exponent))
 
 
-def _product(prover: Prover, context: Context, scale: Expr, pieces: list[tuple[Expr, Expr]]) -> Fact:
-    written = {product_of([piece]): piece for piece in pieces}
-    need(len(written) == len(pieces))
-
-    def attempt(group: list[Expr]) -> Fact:
-        if len(group) == 1:
-            with suppress(Undecided):
-                return _power(prover, context, *written[group[0]])
-        need(len(pieces) > 1 or scale is not ONE)
-        return prover.guess("series", context, admitted(context, mul(*group)))
-
-    return prover.scaled(prover.combined("product", in_groups(list(written), attempt)), scale)
-
-
 def as_written_shows(prover: Prover, context: Context, goal: Expr) -> Fact:
     op = goal.op
     if op == "limit":
@@ -104,19 +88,7 @@ def as_written_shows(prover: Prover, context: Context, goal: Expr) -> Fact:
         return _composed(prover, context, "series_table", member, _DOMAINS.get(op, str(REALS)), goal.args[-1])
     if op == "add":
         return prover.combined("sum", in_groups(goal.args, lambda terms: prover.guess("series", context, add(*terms))))
-    factors, pieces = factors_of(goal), []
-    for base, e in (pair for pair in factors if pair[0].points):
-        base, inner = (
-            (E, base.args[0])
-            if base.op == "exp"
-            else (base.args[0], HALF)
-            if base.op == "sqrt"
-            else base.args
-            if base.op == "pow"
-            else (base, ONE)
-        )
-        pieces.append((base, inner if e is ONE else e if inner is ONE else simplified(context, inner * e)))
-    return _product(prover, context, product_of([pair for pair in factors if not pair[0].points]), pieces)
+    return of_written_powers(prover, "series", context, goal, _power)
 
 
 def inside(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -124,7 +96,7 @@ def inside(prover: Prover, context: Context, goal: Expr) -> Fact:
 
 
 def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
-    """Factors with one negative power are multiplied first: 1/(1 - x^2) has no negative coefficient, unlike 1/(1 + x)."""
+    """Factors with one negative power are multiplied first: 1/(1 - x^2) is such a series, unlike 1/(1 + x)."""
     need(not contains(goal, "limit"))
     coefficient, factors = factored(context.form(goal))
     moving = {factor: e for factor, e in factors.items() if points_of(factor)}
@@ -139,7 +111,7 @@ def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
         merged[key] = (simplified(context, merged[key][0] * base) if key in merged else base, e)
     need(merged)
     with suppress(Undecided):
-        return _product(prover, context, scale, list(merged.values()))
+        return of_powers(prover, "series", context, scale, list(merged.values()), _power)
     terms = simplified(context, goal)
     need(terms.op == "add" and terms is not goal)
     return as_written_shows(prover, context, terms)

@@ -21,6 +21,7 @@ from kernelalgebra.language.tree import (
     Expr,
     X,
     Y,
+    as_written,
     contains,
     diagonal,
     equals,
@@ -31,7 +32,16 @@ from kernelalgebra.language.tree import (
 )
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import distance_maps, part_of, points_of, select
-from kernelalgebra.search.trees import cancelled, factored_tree, form_of, powers_of, reduced_product, simplified, tree
+from kernelalgebra.search.trees import (
+    cancelled,
+    factored_tree,
+    factors_in,
+    form_of,
+    powers_of,
+    reduced_product,
+    simplified,
+    tree,
+)
 
 _MAX_LAG = 8
 
@@ -93,7 +103,7 @@ def _members(context: Context, form: Form) -> Iterator[tuple[Any, ...]]:
 
 
 def by_rare_rules(prover: Prover, context: Context, goal: Expr) -> Fact:
-    tactics = (_finite, _sequence, _sphere, _anova, _multiplier, _centred_sum, _shifted_gamma)
+    tactics = (_finite, _sequence, _sphere, _anova, _multiplier, _centred_sum, _shifted_gamma, _uniform_moment)
     return first(lambda tactic: prover.rewritten(tactic(prover, context, goal), goal), tactics)
 
 
@@ -200,3 +210,20 @@ def _shifted_gamma(prover: Prover, context: Context, goal: Expr) -> Fact:
         t for t in subterms(goal) if t.op in ("gamma", "factorial", "binomial", "beta") and len(t.args[0].points) == 2
     )
     return first(attempt, calls if not prover.guesses else ())
+
+
+def _uniform_moment(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """(exp(a*s) - exp(b*s))/s with s = g(x) + g(y), times f(x)*f(y)."""
+    written = as_written(goal)
+    need(contains(written, "exp", "sinh", "pow") and contains(written, "div"))
+    sums = (atom.args[0] for atom, e in factors_in(context, written)[1].items() if atom.kind == "base" and e == 1)
+
+    def attempt(top: Form) -> Fact:
+        need(len(top.terms) == 2 and all(atom.kind == "exp" for atom in top.atoms))
+        high, low = (total(atom.args[0] * e for atom, e in monomial) for monomial, _ in top.ordered)
+        g = factored_tree(context, select(high - low, "x") + select(high - low, "") * Fraction(1, 2))
+        member = prover.step(context, "uniform_moment", g)
+        rest = reduced_product(context, written / member.expr.args[2])
+        return member if rest is ONE else prover.step(context, "product", prover.guess("psd", context, rest), member)
+
+    return first(attempt, sums)

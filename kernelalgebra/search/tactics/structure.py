@@ -231,6 +231,12 @@ def cnd_by_continuity(prover: Prover, context: Context, goal: Expr) -> Fact:
     return from_inside(prover, "cnd", context, goal)
 
 
+def by_filled_value(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """The value at a removable singularity may be a formula for the whole, as in Dirichlet's kernel."""
+    need(goal.op == "limit" and len(goal.args[1].points) == 2)
+    return prover.guess("psd", context, admitted(context, goal.args[1]))
+
+
 def respelled(prover: Prover, context: Context, goal: Expr) -> Fact:
     """Start again from the normal form."""
     need(not prover.guesses)
