@@ -1,11 +1,15 @@
-"""Formulas from across the language against the same tree under jax.jit: python benchmarks/gram_formulas.py"""
+"""Formulas from across the language against the same tree under jax.jit: python benchmarks/gram_formulas.py [WORD...]
 
+Words pick the rows whose title contains one of them. JAX does the same work for K(X,X) as for K(X,Y).
+"""
+
+import argparse
 import operator
 from functools import cache, partial, reduce
 
 import jax.numpy as jnp
 import numpy as np
-from gram_timing import best_times, jitted, ours
+from gram_timing import best_times, jitted, ours, picked
 from jax.scipy import special
 
 from kernelalgebra.language.claim import read_claim
@@ -14,7 +18,6 @@ from kernelalgebra.numeric.evaluator import Evaluator
 from kernelalgebra.numeric.facts import completed
 
 RANDOM = np.random.default_rng(0)
-POINTS = 3000
 COSINE = "dot(x,y)/(norm(x)*norm(y))"
 # A title, the formula, its domain, and the least and greatest coordinate of the data.
 FORMULAS = [
@@ -103,12 +106,12 @@ def ratios(evaluator, values, x, y, rounds=3):
     spellings = (False, True) if "dot(x, y)" in str(formula) else (False,)
     contenders = {("JAX", products): jitted(partial(in_jax, formula, values, products), x, y) for products in spellings}
     for cross, other in enumerate((None, y)):
-        contenders |= {(name, cross): run for name, run in ours(partial(evaluator.gram, x, other, values)).items()}
-    expected = evaluator.gram(x[:9], y, values)
+        contenders |= ours(partial(evaluator.gram, x, other, values), cross)
+    expected = evaluator.gram(x[:2], y, values)
 
     def check(name, result):
         if name[0] == "JAX" or name[1]:
-            np.testing.assert_allclose(result[:9], expected, atol=1e-6 * abs(expected).max())
+            np.testing.assert_allclose(result[:2], expected, atol=1e-6 * abs(expected).max())
 
     times = best_times(contenders, check, rounds)
     peer = min(times["JAX", products] for products in spellings)
@@ -116,11 +119,17 @@ def ratios(evaluator, values, x, y, rounds=3):
 
 
 def main():
-    print(f"| formula, n={POINTS} | domain | JAX, ms | `fast` K(X,X) | `fast` K(X,Y) | NumPy K(X,X) | NumPy K(X,Y) |")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--points", type=int, default=3000)
+    options = parser.parse_args()
+    print("| formula | domain | JAX, ms | `fast` K(X,X) | `fast` K(X,Y) | NumPy K(X,X) | NumPy K(X,Y) |")
     print("|---" * 7 + "|")
     for title, formula, domain, low, high in FORMULAS:
+        if not picked(title, options.words):
+            continue
         claim = read_claim(formula, domain)
-        x, y = RANDOM.uniform(low, high, (2, POINTS, claim.domain.dimension))
+        x, y = RANDOM.uniform(low, high, (2, options.points, claim.domain.dimension))
         peer, *found = ratios(Evaluator(claim), {}, x, y)
         print(f"| {title} | `{domain}` | {peer:.0f} | {' | '.join(f'{ratio:.1f}' for ratio in found)} |", flush=True)
 

@@ -11,17 +11,18 @@ jax.config.update("jax_enable_x64", True)
 BACKENDS = ("numba", "numpy")
 
 
-def ours(call):
-    """The same call, once under each backend."""
+def ours(call, *labels):
+    """The same call under each backend, which `best_times` selects from the contender's name."""
+    return {(backend, *labels): call for backend in BACKENDS}
 
-    def under(backend):
-        def run():
-            os.environ["KERNELALGEBRA_BACKEND"] = backend
-            return call()
 
-        return run
+def picked(title, words):
+    return not words or any(word in title for word in words)
 
-    return {backend: under(backend) for backend in BACKENDS}
+
+def select_backend(name):
+    if name[0] in BACKENDS:
+        os.environ["KERNELALGEBRA_BACKEND"] = name[0]
 
 
 def jitted(function, *arrays):
@@ -35,11 +36,13 @@ def best_times(contenders, check, rounds=5, calls=1, pause=0.0):
     The pause lets the last contender's threads stop spinning.
     """
     for name, run in contenders.items():
+        select_backend(name)
         check(name, run())
     best = dict.fromkeys(contenders, float("inf"))
     for seed in range(rounds):
         for name in random.Random(seed).sample(list(contenders), len(contenders)):
             run = contenders[name]
+            select_backend(name)
             time.sleep(pause)
             start = time.perf_counter()
             for _ in range(calls):

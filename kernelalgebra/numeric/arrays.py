@@ -48,8 +48,8 @@ SPECIAL = {
     "besselj": "jv",
     "besseli": "iv",
     "besselk": "kv",
+    **{f"bessel{kind}{order}": f"{kind}{order}" for kind in "jik" for order in (0, 1)},
 }
-
 
 _EXP_VANISHES = -746.0
 _WORTH_A_LOOK = 10_000
@@ -129,4 +129,5 @@ def matrix_root(matrix: Array) -> tuple[Array, Array]:
 
 def all_finite(tile: Array) -> bool:
     """The sum of squares settles it in one quick pass, unless that overflows."""
-    return math.isfinite(np.vdot(tile, tile)) or bool(np.isfinite(tile).all())
+    squares = np.vdot(tile, tile) if tile.flags.c_contiguous else np.vecdot(tile, tile).sum()
+    return math.isfinite(squares) or bool(np.isfinite(tile).all())

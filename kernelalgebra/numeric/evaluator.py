@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import math
-import os
 import sys
 from functools import lru_cache, partial
 from types import MappingProxyType
-from typing import Any, cast, get_args
+from typing import Any
 
 import numpy as np
 
-from kernelalgebra.errors import DataError
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.functions import where
 from kernelalgebra.language.tree import name, node
@@ -20,11 +18,10 @@ from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.numeric.careful import Careful
 from kernelalgebra.numeric.direct import Direct
 from kernelalgebra.numeric.inputs import Values
-from kernelalgebra.numeric.plan import Backend, Binding
+from kernelalgebra.numeric.plan import Binding, chosen_backend
 from kernelalgebra.numeric.tiles import Progress
 
 NO_VALUES: Values = MappingProxyType({})
-BACKEND_VARIABLE = "KERNELALGEBRA_BACKEND"
 _EQUAL_POINTS = node("delta", name("x"), name("y"))
 _SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 
@@ -96,7 +93,7 @@ class Evaluator:
 
         given = inputs.as_points(X)
         binding = self._bind(given.shape[1], values)
-        return GramOperator(binding, self._admitted(given, binding, "X"), _result_type(given, given), _backend())
+        return GramOperator(binding, self._admitted(given, binding, "X"), _result_type(given, given), chosen_backend())
 
     def _block(
         self, X: Any, Y: Any, values: Values, progress: Progress | None = None, offsets: tuple[int, int] = (0, 0)
@@ -119,7 +116,7 @@ class Evaluator:
         if not entries:
             return np.empty((len(binding.plan.outputs), len(x), len(y)), dtype)
         if entries > matrices.SMALL:
-            return matrices.large(Careful(binding, x, y, Y is None, offsets), dtype, _backend(), progress)
+            return matrices.large(Careful(binding, x, y, Y is None, offsets), dtype, chosen_backend(), progress)
         found = matrices.small(binding, x, y, Y is None, offsets)
         return found if dtype is _DOUBLE else np.asarray(found, dtype)
 
@@ -161,10 +158,3 @@ def _restored(claim: Claim) -> Evaluator:
 
 def _result_type(x: Any, y: Any) -> np.dtype[Any]:
     return _SINGLE if x.dtype == y.dtype == _SINGLE else _DOUBLE
-
-
-def _backend() -> Backend:
-    chosen = os.environ.get(BACKEND_VARIABLE) or "auto"
-    if chosen not in get_args(Backend):
-        raise DataError(f"{BACKEND_VARIABLE} is {chosen!r}: expected {', '.join(get_args(Backend))}")
-    return cast(Backend, chosen)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 from kernelalgebra.language.tree import COMPARISONS
 from kernelalgebra.numeric import elementary
 from kernelalgebra.numeric.arrays import Array
+from kernelalgebra.numeric.guards import is_datum
 from kernelalgebra.numeric.lowering import LOOPS, Step, in_order
 
 # Anything else is left to NumPy or SciPy between two compiled loops, since a call to libm would stop the vectoriser.
@@ -34,11 +36,13 @@ _SPELLINGS = {
     "not": "select({0} == 0, 1.0, 0.0)",
     "pow": "power({0}, {1})",
     **{op: f"select({{0}} {op} {{1}}, 1.0, 0.0)" for op in COMPARISONS},
-    **{op: f"{op}({{0}})" for op in ("exp", "log", "sin", "cos")},
+    **{op: f"{op}({{0}})" for op in elementary.UNARY},
 }
+# One instruction, which will do where the first operand cannot be NaN.
+_PICKS = {"min": "select({0} < {1}, {0}, {1})", "max": "select({0} > {1}, {0}, {1})"}
 # Coordinates gathered between a load and a store of the running total, when the loop's body is short.
 _RUN, _SHORT_BODY = 4, 12
-_SIGNATURE = "void(f8[::1], f8[::1], f8[:, ::1], f8[:, ::1], intp, intp, intp, intp)"
+_SIGNATURE = "void(f8[::1], f8[::1], f8[:, ::1], f8[:, ::1], intp, intp, f8[:, :])"
 
 
 def can_fuse(step: Step) -> bool:
@@ -47,24 +51,36 @@ def can_fuse(step: Step) -> bool:
     return step.op in _SPELLINGS
 
 
+def _spelling(step: Step) -> tuple[str, Sequence[Step]]:
+    if step.op in _PICKS:
+        for args in (step.args, step.args[::-1]):
+            if args[0].op == "leaf" and is_datum(args[0].leaf):
+                return _PICKS[step.op], args
+    return _SPELLINGS[step.op], step.args
+
+
 def pack(constants: list[Array], left: list[Array], right: list[Array]) -> tuple[Array, ...]:
     """One array for each side, with a row for each coordinate of each leaf."""
-    sides = (np.ascontiguousarray(np.hstack(side).T) if side else np.empty((0, 0)) for side in (left, right))
-    return np.hstack([*constants, 0.0]), *sides
+    sides = (np.ascontiguousarray(np.concatenate(side, 1).T) if side else np.empty((0, 0)) for side in (left, right))
+    return np.concatenate([*constants, 0.0], axis=None), *sides
 
 
 def fuse(
-    group: list[Step], leaves: list[list[Step]], loaded: dict[Step, int], stored: dict[Step, int], size: int
+    group: list[Step], leaves: list[list[Step]], loaded: dict[Step, int], stored: dict[Step, int | None], size: int
 ) -> Any:
-    """`loaded` and `stored` give the slots of the values that come in and go out. A slot has `size` entries."""
+    """`loaded` and `stored` give the slots of the values that come in and go out. A slot has `size` entries.
+
+    The slot None is the function's last argument, which also gives the tile's shape.
+    """
     writer = _Writer(leaves, loaded, size)
     lines = writer.loop(group[0], stored[group[0]]) if group[0].op in LOOPS else writer.run(group, stored)
     return _compile(
         "\n".join(
             [
-                "def fused(block, constants, left, right, first_row, first_column, height, width):",
+                "def fused(block, constants, left, right, first_row, first_column, target):",
                 "    t, c, x, y = pointer(block), pointer(constants), pointer(left), pointer(right)",
-                "    n, m = left.shape[1], right.shape[1]",
+                "    n, m, (height, width) = left.shape[1], right.shape[1], target.shape",
+                "    out, stride = pointer(target), target.strides[0] // 8",
                 "    for i in range(height):",
                 "        row, start = first_row + i, i * width",
                 *(f"        {line}" for line in lines),
@@ -107,9 +123,9 @@ class _Writer:
         self.before: list[str] = []
         self.inside: list[str] = []
 
-    def _slot(self, slot: int) -> str:
+    def _slot(self, slot: int | None) -> str:
         # Slots lie a fixed distance apart, so the compiler can see that they do not overlap.
-        return f"t[start + j + {slot * self.size}]"
+        return "out[i * stride + j]" if slot is None else f"t[start + j + {slot * self.size}]"
 
     def _assign(self, text: str, per_row: bool = False) -> str:
         name = f"v{len(self.before) + len(self.inside)}"
@@ -127,7 +143,8 @@ class _Writer:
         names: dict[Step, str] = {}
         for step in steps:
             names |= {arg: self._load(arg, coordinate) for arg in step.args if arg not in names}
-            names[step] = self._assign(_SPELLINGS[step.op].format(*(names[arg] for arg in step.args)))
+            spelling, args = _spelling(step)
+            names[step] = self._assign(spelling.format(*(names[arg] for arg in args)))
         return names
 
     def _across(self, stores: list[str]) -> list[str]:
@@ -135,11 +152,11 @@ class _Writer:
         self.before, self.inside = [], []
         return lines
 
-    def run(self, steps: list[Step], stored: dict[Step, int]) -> list[str]:
+    def run(self, steps: list[Step], stored: dict[Step, int | None]) -> list[str]:
         names = self._compute(steps)
         return self._across([f"{self._slot(slot)} = {names[step]}" for step, slot in stored.items()])
 
-    def loop(self, step: Step, slot: int) -> list[str]:
+    def loop(self, step: Step, slot: int | None) -> list[str]:
         body = [inner for inner in in_order(step.args, inside=True) if inner.op != "leaf"]
         op, start = LOOPS[step.op]
 

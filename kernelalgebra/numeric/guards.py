@@ -29,7 +29,7 @@ def is_root(expr: Expr) -> bool:
     return expr.op == "pow" and (expr.args[1].op != "number" or 0 < expr.args[1].value < 1)
 
 
-def _is_datum(expr: Expr) -> bool:
+def is_datum(expr: Expr) -> bool:
     """Whether it is free of rounding, but for a sign."""
     bare = times(-1, expr) if is_subtracted(expr) else expr
     return bare.op in ("name", "index", "slice", "number")
@@ -110,14 +110,14 @@ class Guards:
     def _work_out_bound(self, expr: Expr, mapped: bool) -> Expr | None:
         op, args = expr.op, expr.args
         if op == "log":
-            return None if _is_datum(args[0]) else plus(self.size(expr), 1)
+            return None if is_datum(args[0]) else plus(self.size(expr), 1)
         if op not in ("add", "mul", "pow", "abs") and not (op in FUNCTIONS and FUNCTIONS[op].odd and op not in JUMPS):
             return None
         bounds = [self._bound(arg, mapped) for arg in args]
         sizes = [self.size(arg) if bound is None else bound for arg, bound in zip(args, bounds, strict=True)]
         if op == "add":
             ends = difference(expr)
-            if (len(args) == 2 and all(map(_is_datum, args))) or (mapped and ends and swap(ends[0]) is ends[1]):
+            if (len(args) == 2 and all(map(is_datum, args))) or (mapped and ends and swap(ends[0]) is ends[1]):
                 return None
             if not all(map(self.signs.nonnegative, args)):
                 return plus(*sizes)

@@ -22,6 +22,9 @@ class _Product:
         self.vectors, self.transposed = vectors, transposed
         self.total = np.zeros(vectors.shape)
 
+    def target(self, rows: slice, columns: slice) -> None:
+        return None
+
     def put(self, rows: slice, columns: slice, tiles: Sequence[Array]) -> None:
         if self.transposed:
             self.total[columns] += tiles[0].T @ self.vectors[rows]

@@ -26,7 +26,7 @@ from kernelalgebra.numeric.simplify import Simplifier
 # Each loop over coordinates, with the operation that gathers them and the value that it starts from.
 LOOPS = {"sum": ("add", 0.0), "prod": ("mul", 1.0), "norm": ("max", 0.0)}
 # In compiled code, so few coordinates are best written out, and up to so many, a loop beats a matrix product.
-_FEW_COORDINATES, _MANY_COORDINATES = 4, 16
+_FEW_COORDINATES, _MANY_COORDINATES = 4, 8
 _MAX_MULTIPLIED_POWER = 64
 _PARTIAL = {"div", "entry", "log", "log1p", "asin", "acos", "gcd", "lcm", "gamma", "beta", "binomial"} | {
     op for op in FUNCTIONS if op.startswith("bessel")
@@ -106,6 +106,9 @@ class Lowering:
                 return self(args[0])
             case "limit":
                 return self._step("where", self(args[0]), self(args[2]), self(args[1]))
+            case "besselj" | "besseli" | "besselk" if args[0] in (ZERO, ONE):
+                # SciPy has faster routines for these orders.
+                return self._step(f"{op}{args[0]}", self(args[1]))
             case "entry":
                 matrix = self._steps.setdefault((args[0],), Step("leaf", leaf=args[0]))
                 return self._step(op, matrix, *map(self, args[1:]))

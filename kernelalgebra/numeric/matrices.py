@@ -12,13 +12,13 @@ from kernelalgebra.errors import DataError
 from kernelalgebra.numeric import threads
 from kernelalgebra.numeric.arrays import Array, all_finite
 from kernelalgebra.numeric.careful import Careful
-from kernelalgebra.numeric.plan import Backend, Binding
+from kernelalgebra.numeric.plan import Backend, Binding, chosen_backend
 from kernelalgebra.numeric.program import TILE_SIDE
 from kernelalgebra.numeric.tiles import Place, Progress, Tiling, mirror, runs, unfinished
 
-# Up to this many entries there are no threads, no numba and no proof of symmetry.
+# Up to this many entries there are no threads, one tile and no proof of symmetry.
 SMALL = 10_000
-_ALL = slice(None)
+_ALL = slice(0, None)
 _PAGE_BYTES, _CACHE_BYTES = 4096, 1 << 24
 _ALWAYS_FITS_BYTES = 1 << 28
 _ROUNDING = 1e-12
@@ -32,6 +32,9 @@ class _Matrices:
     def __init__(self, block: Array, store: Callable[[Array, Place, Array], None]) -> None:
         self.block, self.store = block, store
 
+    def target(self, rows: slice, columns: slice) -> Array | None:
+        return self.block[0, rows, columns] if self.block.dtype == np.float64 else None
+
     def put(self, rows: slice, columns: slice, tiles: Sequence[Array]) -> None:
         for matrix, tile in zip(self.block, tiles, strict=True):
             self.store(matrix, (rows, columns), tile)
@@ -41,9 +44,16 @@ class _Matrices:
 
 
 @np.errstate(all="ignore")
-def small(binding: Binding, x: Array, y: Array, square: bool, offsets: tuple[int, int]) -> Sequence[Array]:
-    program, shape = binding.plan.plain, (len(x), len(y))
-    tiles = binding.prepare(program, x, y)(_ALL, _ALL, square, [np.empty(shape) for _ in range(program.slots)], None)
+def small(binding: Binding, x: Array, y: Array, square: bool, offsets: tuple[int, int]) -> Any:
+    plan, shape = binding.plan, (len(x), len(y))
+    program = plan.program(0, chosen_backend()) if plan.pays_to_compile(len(x) * len(y)) else plan.plain
+    fill = binding.prepare(program, x, y)
+    if program.compiler:
+        block = program.block()
+        # A copy, so that the result does not keep the whole block alive.
+        tiles: Any = np.array(fill(_ALL, _ALL, square, program.views(block, shape), block, None))
+    else:
+        tiles = fill(_ALL, _ALL, square, list(map(np.empty, [shape] * program.slots)), None, None)
     if not all(map(all_finite, tiles)):
         i, j = unfinished(tiles)
         for tile, values in zip(tiles, Careful(binding, x, y, square, offsets)(i, j), strict=True):

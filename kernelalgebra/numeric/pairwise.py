@@ -95,9 +95,9 @@ class _Expanded:
             out[i, j] = np.vecdot(gaps, self._weighted(gaps))
 
 
-ROUTINES: dict[str, Callable[..., Filler]] = {
-    "inner": inner,
+DISTANCES: dict[str, Callable[..., Filler]] = {
     "squared_distance": squared_distance,
     "cityblock": partial(_by_differences, "cityblock"),
     "chebyshev": partial(_by_differences, "chebyshev"),
 }
+ROUTINES = {"inner": inner, **DISTANCES}

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import math
+import os
 import sys
 import threading
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
 from types import ModuleType
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast, get_args
 
 import numpy as np
 
+from kernelalgebra.errors import DataError
 from kernelalgebra.extras import require
 from kernelalgebra.language.assumptions import Assumptions
 from kernelalgebra.language.claim import Claim
@@ -30,12 +33,23 @@ from kernelalgebra.numeric.simplify import Simplifier
 from kernelalgebra.numeric.slopes import Slopes
 
 Backend = Literal["auto", "numpy", "numba"]
+_BACKENDS = get_args(Backend)
 Variable = tuple[str, tuple[int, ...]]
+BACKEND_VARIABLE = "KERNELALGEBRA_BACKEND"
 _FUSED = "kernelalgebra.numeric.fused"
 _MAX_WRITTEN_EXPONENT = 64
 # What compiling costs, in nanoseconds: the import with the first compile, then a program and each of its steps.
 _IMPORT_COST, _PROGRAM_COST, _STEP_COST = 8e8, 2e8, 5e6
+# A call to NumPy costs about as much as this many entries.
+_CALL_PAIRS = 2000
 _compiling = threading.Lock()
+
+
+def chosen_backend() -> Backend:
+    chosen = os.environ.get(BACKEND_VARIABLE) or "auto"
+    if chosen not in _BACKENDS:
+        raise DataError(f"{BACKEND_VARIABLE} is {chosen!r}: expected {', '.join(_BACKENDS)}")
+    return cast(Backend, chosen)
 
 
 @cache
@@ -91,7 +105,7 @@ class Plan:
         self.guarded = list(map(self._guard, self.outputs))
         self.plain = self._program(None)
         self._compiled: Program | None = None
-        self._spent = 0.0
+        self._owed = _PROGRAM_COST + _STEP_COST * len(self.plain.steps)
 
     def _simplifier(self, traits: tuple[Trait, ...]) -> Simplifier:
         sizes = {trait.symbol: trait.shape[0] for trait in traits if len(trait.shape) == 1}
@@ -119,17 +133,17 @@ class Plan:
         lowering = Lowering(self._simplify, compiled=compiler is not None)
         return Program(list(map(lowering.output, self.guarded)), compiler)
 
+    def pays_to_compile(self, pairs: int) -> bool:
+        """Count a call, and say whether NumPy, with this one, would have taken as long as compiling does."""
+        self._owed -= (pairs + _CALL_PAIRS) * self.plain.cost
+        return self._owed < 0 and (self._owed < -_IMPORT_COST or _FUSED in sys.modules)
+
     def program(self, pairs: int, backend: Backend) -> Program:
-        """Under "auto", compile once NumPy, with this call, would have taken as long as compiling does."""
-        if backend == "auto" and self._compiled is None:
-            self._spent += pairs * self.plain.cost
-            price = _IMPORT_COST * (_FUSED not in sys.modules) + _PROGRAM_COST + _STEP_COST * len(self.plain.steps)
-            if self._spent < price or not _has_numba():
-                return self.plain
-        if backend == "numpy":
+        if backend == "numpy" or (backend == "auto" and not (self.pays_to_compile(pairs) and _has_numba())):
             return self.plain
         with _compiling:
             self._compiled = self._compiled or self._program(require(_FUSED, "fast"))
+            self._owed = -math.inf
         return self._compiled
 
 

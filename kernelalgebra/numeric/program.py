@@ -16,13 +16,14 @@ import numpy as np
 from kernelalgebra.language.tree import Expr, swap
 from kernelalgebra.numeric.arrays import Array, operation_into
 from kernelalgebra.numeric.lowering import LOOPS, Step, in_order
-from kernelalgebra.numeric.pairwise import ROUTINES
+from kernelalgebra.numeric.pairwise import DISTANCES, ROUTINES
 
 TILE_SIDE = 264  # not a power of two, whose columns would share a few cache sets when mirrored
 TILE_SIZE = TILE_SIDE**2
 _DEAR = {"exp", "log", "pow", "sin", "cos", *ROUTINES}
-# (rows, columns, whether they are the same indices, the slots, the block that holds them) -> a slot for each output
-Tile = Callable[[slice, slice, bool, Sequence[Array], Array | None], tuple[Array, ...]]
+# (rows, columns, whether they are the same indices, the slots, the block that holds them, where the last step may
+# write instead of its slot) -> a tile for each output
+Tile = Callable[[slice, slice, bool, Sequence[Array], Array | None, Array | None], tuple[Array, ...]]
 
 
 def side_of(leaf: Step) -> int:
@@ -76,8 +77,8 @@ class _Slots:
             if arg in self.of and not self.uses[arg]:
                 self._free.append(self.of[arg])
 
-    def take(self, step: Step) -> int:
-        self.of[step] = self._free.pop() if self._free else self.count
+    def take(self, step: Step, fresh: bool = False) -> int:
+        self.of[step] = self._free.pop() if self._free and not fresh else self.count
         self.count = max(self.count, self.of[step] + 1)
         return self.of[step]
 
@@ -103,6 +104,8 @@ class Program:
         self._setup: dict[str, None] = {}
         self._counter = count()
         groups = list(self._groups())
+        # SciPy's distances need a contiguous tile, which part of a matrix is not.
+        self._last = outputs[0] if len(outputs) == 1 and outputs[0].op not in DISTANCES else None
         self._slots = _Slots(Counter(outputs) + Counter(arg for group in groups for arg in _inputs(group)))
         lines = [line for group in groups for line in self._lines(group)]
         self.slots = self._slots.count
@@ -114,15 +117,22 @@ class Program:
                 for leaves, side in zip(self._leaves, ("constants", "left", "right"), strict=True)
             ),
             *(f"    {line}" for line in self._setup),
-            "    def tile(rows, columns, same, slots, block):",
+            "    def tile(rows, columns, same, slots, block, target):",
             f"        [{', '.join(f't{slot}' for slot in range(self.slots))}] = slots",
             *(f"        {line}" for line in lines),
-            f"        return {''.join(f't{self._slots.of[step]}, ' for step in outputs)}",
+            f"        return {''.join(f'{self._tile(step)}, ' for step in outputs)}",
             "    return tile",
         ]
         self.source = "\n".join(source)
         exec(self.source, self._scope)
         self.prepare = self._scope["prepare"]
+
+    def block(self) -> Array:
+        """Room for every slot, a fixed distance apart."""
+        return np.empty(self.slots * self.side**2)
+
+    def views(self, block: Array, shape: tuple[int, int]) -> list[Array]:
+        return [slot[: shape[0] * shape[1]].reshape(shape) for slot in block.reshape(self.slots, -1)]
 
     def _fuses(self, step: Step) -> bool:
         return self.compiler is not None and self.compiler.can_fuse(step)
@@ -151,10 +161,18 @@ class Program:
         # A loop goes on reading its inputs after it has begun to write.
         if step.op not in LOOPS:
             slots.release(_inputs(group))
-        stored = {member: slots.take(member) for member in group if slots.uses[member]}
+        # A compiled loop is vectorised only if its target is not also one of its inputs.
+        fresh = step is self._last and self._fuses(step)
+        stored = {member: slots.take(member, fresh) for member in group if slots.uses[member]}
         if step.op in LOOPS:
             slots.release(_inputs(group))
-        out = f"t{stored[step]}"
+        if step is self._last:
+            return [f"target = t{stored[step]} if target is None else target", *self._filling(group, stored)]
+        return self._filling(group, stored)
+
+    def _filling(self, group: list[Step], stored: dict[Step, int]) -> list[str]:
+        step = group[-1]
+        out = self._tile(step)
         if self.compiler and self._fuses(step):
             return [self._compiled_call(self.compiler, group, stored)]
         if step.op in LOOPS:
@@ -166,6 +184,9 @@ class Program:
             return [f"{filler}(rows, columns, {out})"]
         return [f"same_index(same, {out})" if step.op == "same" else self._call(step, out, {})]
 
+    def _tile(self, step: Step) -> str:
+        return "target" if step is self._last else f"t{self._slots.of[step]}"
+
     def _bound(self, value: Any) -> str:
         name = f"g{next(self._counter)}"
         self._scope[name] = value
@@ -173,7 +194,7 @@ class Program:
 
     def _operand(self, step: Step, inner: dict[Step, int]) -> str:
         if step.op != "leaf":
-            return f"u{inner[step]}" if step in inner else f"t{self._slots.of[step]}"
+            return f"u{inner[step]}" if step in inner else self._tile(step)
         name, side = self._names[step], side_of(step)
         if step.width == 1:
             return name + ("", "[rows]", "[columns, 0]")[side]
@@ -209,8 +230,9 @@ class Program:
         packed = f"p{next(self._counter)}"
         lists = ", ".join(f"[{', '.join(map(self._names.__getitem__, side))}]" for side in leaves)
         self._setup[f"{packed} = {self._bound(compiler.pack)}({lists})"] = None
-        function = self._bound(compiler.fuse(group, leaves, loaded, stored, self.side**2))
-        return f"{function}(block, *{packed}, rows.start, columns.start, *t0.shape)"
+        slots = {step: None if step is self._last else slot for step, slot in stored.items()}
+        function = self._bound(compiler.fuse(group, leaves, loaded, slots, self.side**2))
+        return f"{function}(block, *{packed}, rows.start, columns.start, {self._tile(group[-1])})"
 
 
 def _inputs(group: list[Step]) -> list[Step]:

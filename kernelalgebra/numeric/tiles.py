@@ -18,12 +18,15 @@ from kernelalgebra.numeric.threads import in_parallel
 Progress = Callable[[float], None]
 Place = tuple[slice, slice]
 _BELOW_DIAGONAL = np.tri(TILE_SIDE, k=-1, dtype=bool)
-_WIDEST_TILE = 8  # sides
+_WIDEST_TILE = 16  # sides
 # A thread takes several tiles in a row, so that two threads seldom wait for the same fresh page.
 _LONGEST_BATCH = 32
 
 
 class Sink(Protocol):
+    def target(self, rows: slice, columns: slice) -> Array | None:
+        """Where a tile may be computed in place, to save a copy."""
+
     def put(self, rows: slice, columns: slice, tiles: Sequence[Array]) -> None:
         """A tile of each output. Entries that `patch` will give later are zero."""
 
@@ -89,17 +92,18 @@ class Tiling:
         in_parallel(work, len(sinks))
 
     def _work(self, places: Iterable[Place], sink: Sink) -> None:
-        block = np.empty((self.program.slots, self.program.side**2))
-        flat = block.reshape(-1)
+        block = self.program.block()
         views: dict[tuple[int, int], list[Array]] = {}
         pending: list[Array] = []
         waiting = 0
         for rows, columns in places:
             shape = rows.stop - rows.start, columns.stop - columns.start
             if shape not in views:
-                views[shape] = [slot[: shape[0] * shape[1]].reshape(shape) for slot in block]
+                views[shape] = self.program.views(block, shape)
             on_diagonal = self.careful.square and rows == columns
-            tiles = self.tile(rows, columns, on_diagonal, views[shape], flat)
+            # A mirror image is read by columns, which is slow from a whole matrix.
+            target = None if self.mirrored else sink.target(rows, columns)
+            tiles = self.tile(rows, columns, on_diagonal, views[shape], block, target)
             if self.mirrored and on_diagonal:
                 for tile in tiles:
                     mirror(tile)
@@ -109,7 +113,8 @@ class Tiling:
                     tile[i, j] = 0
                 pending.append(np.stack([i + rows.start, j + columns.start]))
                 waiting += len(i)
-            sink.put(rows, columns, tiles)
+            if tiles[0] is not target:
+                sink.put(rows, columns, tiles)
             if self.mirrored and not on_diagonal:
                 sink.put(columns, rows, [tile.T for tile in tiles])
             if waiting > TILE_SIZE // 4:

@@ -1,6 +1,6 @@
 import pytest
 
-from kernelalgebra.numeric.evaluator import BACKEND_VARIABLE
+from kernelalgebra.numeric.plan import BACKEND_VARIABLE
 
 
 @pytest.fixture(autouse=True)

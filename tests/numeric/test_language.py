@@ -54,6 +54,9 @@ ON_NUMBERS = {f"{op}(x*y)": lambda x, y, f=f: f(x * y) for op, f in UNARY.items(
     "beta(x, y) + binomial(x + 3, y)": lambda x, y: special.beta(x, y) + special.binom(x + 3, y),
     "besselj(p, x*y) + besseli(2, x-y)": lambda x, y: special.jv(1.3, x * y) + special.iv(2, x - y),
     "besselk(7/2, x+y+2) + besselk(p, x+y)": lambda x, y: special.kv(3.5, x + y + 2) + special.kv(1.3, x + y),
+    "besselj(0, x-y) + besseli(1, x-y) + besselk(1, x+y)": lambda x, y: (
+        special.jv(0, x - y) + special.iv(1, x - y) + special.kv(1, x + y)
+    ),
     "gcd(floor(9*x), floor(7*y)) - lcm(floor(9*x), floor(7*y))": lambda x, y: (
         math.gcd(int(9 * x), int(7 * y)) - math.lcm(int(9 * x), int(7 * y))
     ),

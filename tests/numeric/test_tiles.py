@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from kernelalgebra.errors import DataError
 from kernelalgebra.numeric import plan
-from kernelalgebra.numeric.evaluator import BACKEND_VARIABLE
+from kernelalgebra.numeric.plan import BACKEND_VARIABLE
 from kernelalgebra.numeric.program import TILE_SIZE
 from tests.numeric.support import assert_close, evaluator, normal
 
@@ -103,6 +103,22 @@ def test_repeated_work_turns_to_numba_once_for_all_values():
     assert compiled == sorted(compiled)
     assert 10 < compiled.index(True) < 100
     assert second.program(1, "auto").compiler is not None
+
+
+def test_many_small_calls_turn_to_numba_too(monkeypatch):
+    pytest.importorskip("numba")
+    monkeypatch.delenv(BACKEND_VARIABLE)
+    monkeypatch.setattr(plan, "_IMPORT_COST", 0)
+    monkeypatch.setattr(plan, "_PROGRAM_COST", 1e6)
+    monkeypatch.setattr(plan, "_STEP_COST", 0)
+    kernel, points = evaluator("sin(w*norm(x-y))/norm(x-y)"), normal(40, 2)
+    found = kernel._bind(2, {"w": 2.0}, gradient=True).plan
+    first = kernel.with_derivatives(points, None, {"w": 2.0})
+    assert found._compiled is None
+    *_, last = (kernel.with_derivatives(points, None, {"w": 2.0}) for _ in range(200))
+    assert found._compiled is not None
+    assert_close(last, first)
+    assert np.array_equal(last, last.mT)
 
 
 def test_numpy_alone_is_enough():
