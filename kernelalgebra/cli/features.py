@@ -27,9 +27,7 @@ def command(
     assume: Annotated[str, typer.Option(help='Conditions and declarations, such as "s > 0, integer(n)".')] = "",
     settings: Settings = None,
     order: Annotated[int | None, typer.Option(help="Cut each series off after this order.")] = None,
-    radius: Annotated[
-        float | None, typer.Option(help="With --order: bound the error up to this norm.")
-    ] = None,
+    radius: Annotated[float | None, typer.Option(help="With --order: bound the error up to this norm.")] = None,
     integral: Annotated[bool, typer.Option("--integral", help="Write exponentials as integrals, not series.")] = False,
     format: Annotated[Format, typer.Option(help="How to write the map.")] = Format.text,
     timeout: Annotated[float, typer.Option(help="Seconds to look for a proof.")] = 10,
@@ -58,6 +56,11 @@ def command(
         print(rf"\[ {rendering.latex(features)} \]")
 
 
+def _bound(error: float) -> str:
+    # Raised a little, so that it stays a bound when it is rounded.
+    return f"at most {1.01 * error:.3g}" if error < math.inf else "no finite bound was found"
+
+
 def _notes(phi: FeatureMap, cut: TruncatedMap | None, radius: float | None) -> list[str]:
     claim, dimension = phi.claim, (cut or phi).dimension
     notes = {
@@ -66,9 +69,7 @@ def _notes(phi: FeatureMap, cut: TruncatedMap | None, radius: float | None) -> l
         "read as": "; ".join(phi.result.notes),
         "dimension": "infinite" if dimension == math.inf else str(dimension).replace("**", "^"),
         "order": cut and str(cut.order),
-        "error": cut
-        and radius is not None
-        and f"at most {1.01 * cut.error_bound(radius):.3g} for norms up to {radius:g}",
+        "error": cut and radius is not None and f"{_bound(cut.error_bound(radius))} for norms up to {radius:g}",
         "note": phi.obstacle,
     }
     return [f"{label + ':':<11}{value}" for label, value in notes.items() if value]

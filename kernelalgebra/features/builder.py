@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -78,8 +77,7 @@ class Builder:
         return feature(*(nodes.whole(f) if self.context.shapes(f) else f for f in maps))
 
     def mixture(self, law: Expr, body: Then, letter: str = "t", rest: Callable[[Expr], Expr] | None = None) -> Node:
-        candidates = (letter + (str(count) if count > 1 else "") for count in itertools.count(1))
-        variable = next(c for c in candidates if c not in self.taken and c not in self.context.claim.parameters)
+        variable = nodes.unused(letter, self.taken.union(self.context.claim.parameters))
         self.taken.add(variable)
         inner = body(name(variable))
         return inner if inner == nodes.EMPTY else nodes.Mixture(inner, variable, law, rest and rest(name(variable)))

@@ -2,33 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import sympy
 
+from kernelalgebra.errors import KernelAlgebraError
 from kernelalgebra.features import nodes
+from kernelalgebra.features.finite import Finite
 from kernelalgebra.features.nodes import Node
 from kernelalgebra.features.setting import Setting
 from kernelalgebra.features.symbolic import count_of
 from kernelalgebra.kernels.sympy_form import sympy_form
+from kernelalgebra.language.tree import ONE, X
 
-_MAX_COUNTED = 3_000
+_MAX_COUNTED, _PROBES = 3_000, 3
+_DIM = sympy.Symbol("dim")
+AT_MOST = sympy.Function("at_most")
 
 
-def dimension_formula(setting: Setting, tree: Node, count_in: Callable[[int], int]) -> Any:
-    """Features of different terms may merge. If the count is a polynomial in `dim`, a few real counts settle it."""
-    formula, dim = _count(setting, tree), sympy.Symbol("dim")
-    expanded = sympy.expand_func(formula)
-    if not setting.dimension and formula.free_symbols <= {dim} and expanded.is_polynomial(dim):
-        first = setting.claim.least_dimension + 1
-        sizes = range(first, first + sympy.degree(expanded + dim, dim) + 2)
-        if expanded.subs(dim, sizes[-1]) <= _MAX_COUNTED:
-            *points, (last, count) = [(size, count_in(size)) for size in sizes]
-            fitted = sympy.interpolate(points, dim)
-            if fitted.subs(dim, last) == count and sympy.expand(fitted - expanded) != 0:
-                formula = sympy.factor(fitted)
-    return int(formula) if formula.is_Integer else formula
+def dimension_formula(setting: Setting, tree: Node, build: Callable[[Setting], Finite]) -> Any:
+    """Features of different terms may merge, so a formula is tested on small maps. Failing that, it is only a bound."""
+    formula = _count(setting, tree)
+    powers = formula.free_symbols - {_DIM}
+    first = setting.dimension or setting.claim.least_dimension + 1
+
+    @cache
+    def built(step: int) -> tuple[dict[Any, int], Finite]:
+        sizes = {_DIM: setting.dimension or first + step} | dict.fromkeys(powers, 2 + step)
+        claim = replace(setting.claim, domain=setting.domain.with_dimension(sizes[_DIM]))
+        values = {**setting.values, **{symbol.name: float(sizes[symbol]) for symbol in powers}}
+        return sizes, build(Setting(claim, claim.domain, values))
+
+    def is_small(step: int) -> bool:
+        return built(step)[1].fits(_MAX_COUNTED)
+
+    def candidates() -> Iterator[tuple[Any, int]]:
+        """Each with the number of small maps on which to test it."""
+        if not powers:
+            _, _, lowest, highest = built(0)[1].extent
+            if lowest in (0, highest):
+                yield sympy.binomial(_DIM + highest - (lowest > 0), highest), _PROBES
+        yield formula, _PROBES
+        if not powers and built(0)[1].fits() and (expanded := sympy.expand_func(formula)).is_polynomial(_DIM):
+            steps = range(int(sympy.degree(expanded + _DIM, _DIM)) + 1)
+            if is_small(len(steps)):
+                counts = [(first + step, built(step)[1].dimension) for step in steps]
+                yield sympy.factor(sympy.interpolate(counts, _DIM)), len(steps) + 1
+
+    if _is_unmerged(setting, tree):
+        return int(formula) if formula.is_Integer else formula
+    # A declared size, or a power that is not whole at the values tried, leaves nothing to count.
+    with suppress(KernelAlgebraError):
+        for candidate, probes in candidates():
+            tests = map(built, range(probes))
+            if is_small(probes - 1) and all(candidate.subs(sizes) == finite.dimension for sizes, finite in tests):
+                return int(candidate) if candidate.is_Integer else candidate
+    return AT_MOST(formula)
+
+
+def _is_unmerged(setting: Setting, tree: Node) -> bool:
+    """A power of the coordinates, with or without a constant, has no like features where they vary freely."""
+    inner = tree.inner if isinstance(tree, nodes.Power) else tree
+    features = [term.feature for term in inner.terms] if isinstance(inner, nodes.Explicit) else []
+    return setting.varies_freely and features in ([nodes.whole(X)], [nodes.whole(X), ONE], [ONE, nodes.whole(X)])
 
 
 def _count(setting: Setting, tree: Node) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from kernelalgebra.features.errors import FeatureError
 from kernelalgebra.features.laws import Source, inside_unit
 from kernelalgebra.numeric.arrays import Array
 
@@ -11,11 +12,16 @@ from kernelalgebra.numeric.arrays import Array
 _MAX_SOBOL, _MAX_REPELLED = 6, 64
 _SHELL, _STEPS, _STEP_LENGTH = 128, 5, 0.1
 _MAX_ORTHOGONAL = 256
+_MAX_ENTRIES = 2**28
 
 
 def normals(source: Source, size: int) -> Array:
     """A column for each draw."""
     generator, count = source.generator, source.count
+    if size * count > _MAX_ENTRIES:
+        raise FeatureError(
+            f"{count:,} random directions in dimension {size:,} are too many: ask for fewer features, or use nystrom(X)"
+        )
     if not source.spread or not size:
         return generator.standard_normal((size, count))
     rows = _sobol(generator, count, size) if size <= _MAX_SOBOL else _shells(generator, count, size)

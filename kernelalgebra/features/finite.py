@@ -50,10 +50,8 @@ class Finite:
                 f"the map has dimension {_shown(count)} and degree {_shown(degree)}, and at most {MAX_FEATURES:,} "
                 f"features of degree {MAX_DEGREE:,} are built: sample(n_features) or nystrom(X) gives fewer"
             )
-        # Distinct monomials in coordinates that vary freely are independent.
-        domain = self.setting.domain
-        free = all(block.kind in ("interval", "integers", "ball") for block in domain.blocks)
-        if 1 < count <= _MAX_REDUCED and not (free and variables <= set(range(domain.least_dimension))):
+        is_polynomial = variables <= set(range(self.setting.domain.least_dimension))
+        if 1 < count <= _MAX_REDUCED and not (is_polynomial and self.setting.varies_freely):
             with suppress(Undecided):
                 listed = self._terms(self._given)
                 if (fewer := reduced(self.setting, listed)) is not listed:

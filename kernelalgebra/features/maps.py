@@ -18,6 +18,7 @@ from kernelalgebra.features.columns import Columns
 from kernelalgebra.features.errors import FeatureError
 from kernelalgebra.features.finite import MAX_FEATURES, Finite
 from kernelalgebra.features.folding import fold, obstacle
+from kernelalgebra.features.leftovers import without_empty_slices
 from kernelalgebra.features.nodes import Node
 from kernelalgebra.features.nystrom import NystromMap
 from kernelalgebra.features.sampling import MAX_ORDER
@@ -107,7 +108,10 @@ class _Stated(_OnData):
 
     @cached_property
     def dimension(self) -> Any:
-        """The number of features: a whole number, `math.inf`, or a SymPy formula in `dim` and unbound parameters."""
+        """The number of features: a whole number, `math.inf`, or a SymPy formula in `dim` and unbound parameters.
+
+        Where features merge in a way that no formula was found for, it is `at_most(formula)`.
+        """
         setting = self._setting()
         tree = self._tree(setting)
         if not nodes.is_finite(tree):
@@ -120,7 +124,7 @@ class _Stated(_OnData):
             return self._finite(setting).dimension
         from kernelalgebra.features.counting import dimension_formula
 
-        return dimension_formula(setting, tree, lambda size: self._finite(self._setting(size)).dimension)
+        return dimension_formula(setting, tree, self._finite)
 
     def in_dimension(self, dimension: int) -> Self:
         """The same map, for points with this many coordinates."""
@@ -162,7 +166,7 @@ class FeatureMap(_Stated):
         return self._folded(random=True)
 
     def _tree(self, setting: Setting) -> Node:
-        return self._series if truncation.is_series(self._series) else self._integral
+        return without_empty_slices(setting, self._series if truncation.is_series(self._series) else self._integral)
 
     def _build(self, setting: Setting) -> Callable[[Array], Array]:
         if not nodes.is_finite(self._series):
@@ -189,7 +193,9 @@ class FeatureMap(_Stated):
 
     def symbolic(self, integral: bool = False) -> list[Any]:
         """SymPy expressions, each one feature or a `Family` of them. `integral` asks for the form that is sampled."""
-        return self._closed_form(self._integral) if integral else super().symbolic()
+        if integral:
+            return self._closed_form(without_empty_slices(self._setting(), self._integral))
+        return super().symbolic()
 
     def bind(self, /, **values: object) -> FeatureMap:
         """Give parameters values, as `Kernel.bind` does."""
@@ -233,7 +239,7 @@ class TruncatedMap(_Stated):
 
     def _prepared(self, setting: Setting) -> Node:
         """Unrolled first where it can be, so that a product of exponentials is cut off as one."""
-        return setting.unrolled(self._series) if setting.dimension else self._series
+        return setting.unrolled(without_empty_slices(setting, self._series)) if setting.dimension else self._series
 
     def error_bound(self, radius: float) -> float:
         """A bound on |k(x, y) - <phi(x), phi(y)>| for all points of the domain with norm at most `radius`."""
@@ -257,7 +263,8 @@ class SampledMap(_OnData):
     seed: int
 
     def _build(self, setting: Setting) -> Callable[[Array], Array]:
-        return Columns(setting, setting.unrolled(self._folded(random=True)), self.dimension, self.seed)
+        tree = without_empty_slices(setting, self._folded(random=True))
+        return Columns(setting, setting.unrolled(tree), self.dimension, self.seed)
 
     def __repr__(self) -> str:
         return f"<SampledMap of {self.claim.formula} on {self.claim.domain}, dimension {self.dimension}>"

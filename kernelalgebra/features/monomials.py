@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections import defaultdict
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,91 +15,134 @@ from kernelalgebra.features.expansion import Monomial, Weights
 from kernelalgebra.features.setting import Setting
 from kernelalgebra.language.tree import Expr
 from kernelalgebra.numeric.arrays import Array
+from kernelalgebra.numeric.threads import cores, in_parallel
 
 MAX_ENTRIES = 2**31
-# A block of this many entries is still in the cache when it is scaled.
-_BLOCK = 2**15
+# In entries. A block is still in the cache for a second pass. A large result is fresh memory, which threads claim
+# faster; they are started for each degree that has a good share of it.
+_BLOCK, _LARGE, _SHARE = 2**15, 2**22, 2**20
+# Ratios that differ by no more than their rounding count as equal.
+_ROUNDING = 2e-15
+_MAX_STRETCHES, _BUFFER = 8, 256
 _VARIABLES, _HELPERS, _OUTPUT = range(3)
 
 
-@dataclass
-class _Run:
+class _Run(NamedTuple):
     """Rows from `start` of one store are those from `source_start` of another, times a variable and the ratios."""
 
     store: int
     start: int
     source: int
     source_start: int
-    variable: int | None
-    degree: int  # a run must not reach the rows that it reads
-    length: int = 1
+    variable: int
+    ratios: Array
+
+    def fill(self, stores: list[Array]) -> None:
+        length, variable = len(self.ratios), stores[_VARIABLES][self.variable]
+        target = stores[self.store][self.start : self.start + length]
+        source = stores[self.source][self.source_start : self.source_start + length]
+        if self.ratios.ndim == 1:
+            # The last row holds the scaled variable until its own turn.
+            scaled = np.multiply(variable, self.ratios[0], out=target[-1])
+            if length > 1:
+                np.multiply(source[:-1], scaled, out=target[:-1])
+            scaled *= source[-1]
+            return
+        step = max(1, _BLOCK // max(len(variable), 1))
+        for rows in (slice(first, first + step) for first in range(0, length, step)):
+            np.multiply(source[rows], self.ratios[rows], out=target[rows])
+            target[rows] *= variable
+
+    def stretches(self) -> list[_Run]:
+        """Where a ratio repeats it goes into the variable, which saves a pass. Otherwise the ratios are a column."""
+        ratios = self.ratios
+        cuts = np.flatnonzero(abs(ratios[1:] - ratios[:-1]) > _ROUNDING * ratios[1:]) + 1
+        if len(cuts) >= _MAX_STRETCHES:
+            return [self._replace(ratios=ratios[:, None])]
+        return [
+            self._replace(start=self.start + low, source_start=self.source_start + low, ratios=ratios[low:high])
+            for low, high in pairwise([0, *cuts.tolist(), len(ratios)])
+        ]
 
 
 class Monomials:
-    """Arrays here have a row for each feature, so that every operation runs along contiguous memory."""
+    """Arrays here have a row for each feature, so that every operation runs along contiguous memory.
+
+    The variables' store ends with a row of ones. Helpers are monomials that only lead to others.
+    """
 
     def __init__(self, setting: Setting, variables: list[Expr], weights: Weights) -> None:
         self.setting, self.functions = setting, variables[setting.domain.least_dimension :]
-
-        places: dict[Monomial, tuple[int, int]] = {m: (_OUTPUT, row) for row, m in enumerate(weights)}
         helpers: set[Monomial] = set()
-        for monomial in weights:
-            while len(monomial := monomial[1:]) > 1 and monomial not in places and monomial not in helpers:
-                helpers.add(monomial)
-        places |= {m: (_HELPERS, row) for row, m in enumerate(sorted(helpers, key=lambda m: (len(m), m)))}
-        self.runs: list[_Run] = []
-        self.ratios = [np.empty((0, 1)), np.ones((len(helpers), 1)), np.array([*weights.values()], float)[:, None]]
-        for monomial in sorted(places, key=len):
-            if len(monomial) > 2:
-                source, variable = places[monomial[1:]], monomial[0]
-                if source[0] == _OUTPUT:
-                    self.ratios[places[monomial][0]][places[monomial][1]] /= weights[monomial[1:]]
-            else:
-                source = _VARIABLES, monomial[-1] if monomial else len(variables)
-                variable = monomial[0] if monomial[1:] else None
-            self._add(_Run(*places[monomial], *source, variable, len(monomial)))
-        self.ratios = list(map(np.sqrt, self.ratios))
-        self.size = np.max([each.max(initial=1) for each in self.ratios]) * np.max([*weights.values(), 1])
-        self.degree = max(map(len, weights), default=1)
-
-    def _add(self, run: _Run) -> None:
-        last = self.runs[-1] if self.runs else None
-        if last and run == _Run(
-            last.store,
-            last.start + last.length,
-            last.source,
-            last.source_start + last.length,
-            last.variable,
-            last.degree,
-        ):
-            last.length += 1
-        else:
-            self.runs.append(run)
+        wanted = set(weights)
+        while wanted := {m[1:] for m in wanted if len(m) > 2}.difference(weights, helpers):
+            helpers |= wanted
+        made = [*sorted(helpers, key=lambda m: (len(m), m)), *weights]
+        listed = [*((place,) for place in range(len(variables))), (), *made]
+        starts = np.array([0, len(variables) + 1, len(listed) - len(weights)])
+        sizes = np.concatenate([np.ones(starts[_OUTPUT]), np.fromiter(weights.values(), float)])
+        # A monomial of degree 0 or 1 is read from the variables, even if it is a feature too.
+        places = dict(zip(listed[::-1], range(len(listed) - 1, -1, -1), strict=True))
+        sources = np.array([places[m[1:]] for m in made], int)
+        stores, source_stores = (
+            starts.searchsorted(rows, "right") - 1 for rows in (np.arange(starts[_HELPERS], len(listed)), sources)
+        )
+        factors, degrees = np.array([m[0] if m else len(variables) for m in made]), np.array(list(map(len, made)))
+        ratios = np.sqrt(sizes[starts[_HELPERS] :]) / np.sqrt(sizes[sources])
+        steady = np.stack([stores, source_stores, factors, degrees, sources - np.arange(len(made))])
+        # A run reads only runs of lower degree.
+        levels = defaultdict[int, list[_Run]](list)
+        for low, high in pairwise([*np.flatnonzero(np.diff(steady, prepend=-1).any(0)).tolist(), len(made)]):
+            store, source = stores[low], source_stores[low]
+            start, source_start = low + starts[_HELPERS] - starts[store], sources[low] - starts[source]
+            run = _Run(*map(int, (store, start, source, source_start, factors[low])), ratios[low:high])
+            levels[degrees[low]] += run.stretches()
+        self.levels = [levels[degree] for degree in sorted(levels)]
+        self.runs = [run for runs in self.levels for run in runs]
+        self.helpers, self.width = len(helpers), len(weights)
+        self.size, self.degree = ratios.max(initial=1) * sizes.max(), degrees.max(initial=1)
 
     def __call__(self, points: Array) -> Array:
         """A row for each point. The result is in column-major order."""
-        count, width = len(points), len(self.ratios[_OUTPUT])
-        require_room(count, width)
+        count = len(points)
+        require_room(count, self.width)
         direct = self.setting.direct(x=points)
-        values = np.ones((points.shape[1] + len(self.functions) + 1, count))
-        values[: points.shape[1]] = points.T
+        values = np.empty((points.shape[1] + len(self.functions) + 1, count))
+        values[: points.shape[1]], values[-1] = points.T, 1
         for row, function in enumerate(self.functions, points.shape[1]):
             values[row] = direct(function)[..., 0]
-        stores = [values, *(np.empty((len(ratios), count)) for ratios in self.ratios[1:])]
-        step = max(1, _BLOCK // max(count, 1))
-        for run in self.runs:
-            target = stores[run.store][run.start : run.start + run.length]
-            source = stores[run.source][run.source_start : run.source_start + run.length]
-            ratios = self.ratios[run.store][run.start : run.start + run.length]
-            for first in range(0, run.length, step):
-                rows = slice(first, first + step)
-                block = np.multiply(source[rows], ratios[rows], out=target[rows])
-                if run.variable is not None:
-                    block *= values[run.variable]
+        stores = [values, np.empty((self.helpers, count)), np.empty((self.width, count))]
+        if count * self.width > _LARGE:
+            self._fill_in_threads(stores, count)
+        else:
+            _fill(stores, [self.runs], 0)
         # The largest variable usually shows that nothing overflowed, which saves a pass over the result.
         if not self.size * max(values.max(initial=1), -values.min(initial=0)) ** self.degree < 1e300:
             require_finite(stores[_OUTPUT].T)
         return stores[_OUTPUT].T
+
+    def _fill_in_threads(self, stores: list[Array], count: int) -> None:
+        with cores() as workers:
+            for runs in self.levels:
+                if count * sum(len(run.ratios) for run in runs) < _SHARE:
+                    _fill(stores, [runs], 0)
+                else:
+                    in_parallel(partial(_fill, stores, _shared(runs, workers)), workers)
+
+
+def _fill(stores: list[Array], shares: list[list[_Run]], worker: int, *_: object) -> None:
+    with np.errstate():
+        # NumPy would copy rows shorter than its buffer before it broadcasts along them. The block restores the size.
+        np.setbufsize(_BUFFER)
+        for run in shares[worker]:
+            run.fill(stores)
+
+
+def _shared(runs: list[_Run], workers: int) -> list[list[_Run]]:
+    """Neighbours go to one worker, so that two do not wait for the same page of memory."""
+    ends = np.cumsum([len(run.ratios) for run in runs])
+    cuts = ends.searchsorted(np.linspace(0, ends[-1], workers + 1), "right")
+    return [runs[low:high] for low, high in pairwise(cuts)]
 
 
 def require_finite(features: Array, offset: int = 0) -> None:

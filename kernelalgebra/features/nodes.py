@@ -6,7 +6,8 @@ wrapped in `whole`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import itertools
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -117,9 +118,10 @@ class Spectrum(Node):
 
 @dataclass(frozen=True)
 class Hyperplanes(Node):
-    """2/pi*asin(k), for finite features u with |u| <= 1: the mean side of a random hyperplane."""
+    """2/pi*asin(scale*k), for finite features u with scale*|u|^2 <= 1: the mean side of a random hyperplane."""
 
     inner: Node
+    scale: Expr = ONE
 
 
 @dataclass(frozen=True)
@@ -250,6 +252,11 @@ def moved(tree: Node, image: Expr, partner: Expr | None = None) -> Node:
 
 def with_constants(tree: Node, constants: Mapping[Expr, Expr]) -> Node:
     return rewritten(tree, lambda expr: put_constants(expr, constants), every_scope=True)
+
+
+def unused(letter: str, taken: Container[str]) -> str:
+    candidates = (letter + (str(count) if count > 1 else "") for count in itertools.count(1))
+    return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def names_in(tree: Node) -> set[str]:

@@ -24,6 +24,7 @@ from kernelalgebra.language.tree import ONE, Expr
 from kernelalgebra.numeric.arrays import Array
 
 MAX_ORDER = 150
+_DEGREE_RATIO = 0.75
 # Beyond this many radians for each unit of x, a phase has no digits left to be random with.
 _FASTEST = 1e11
 OnPoints = Callable[[Array], Array]
@@ -139,14 +140,16 @@ class Drawer:
         return _joined(multiplied, [factors], len(owners))
 
     def _series(self, tree: nodes.Series) -> Draw:
-        """A degree is drawn in proportion to its term of the series at a typical value of the kernel."""
+        """A degree is drawn in proportion to its term at a typical value of the kernel, or else geometrically."""
         sizes = np.array(coefficients(self.setting, tree.function, MAX_ORDER), float)
         typical = 1.0 if tree.reach is None else 0.9 * self.setting.number(tree.reach)
         terms = sizes * typical ** np.arange(len(sizes))
         if not terms.any():
             return _fixed(0.0)
-        degrees = np.searchsorted(np.cumsum(terms) / np.cumsum(terms)[-1], self.source.uniform())
-        return _fixed(np.sqrt(terms.sum() / typical**degrees)) * self._repeated(tree.inner, degrees)
+        geometric = (terms > 0) * _DEGREE_RATIO ** np.arange(len(sizes))
+        chances = (terms / terms.sum() + geometric / geometric.sum()) / 2
+        degrees = np.searchsorted(np.cumsum(chances) / np.cumsum(chances)[-1], self.source.uniform())
+        return _fixed(np.sqrt(sizes[degrees] / chances[degrees])) * self._repeated(tree.inner, degrees)
 
     def _mixture(self, tree: nodes.Mixture) -> Draw:
         values, weights = LAWS[tree.law.op].draw(self.source, *map(self._row, tree.law.args))
@@ -184,11 +187,12 @@ class Drawer:
         from scipy.special import erf
 
         features = self.finite(self.setting, tree.inner)
-        directions = normals(self.source, features.dimension)
+        scale = self._row(tree.scale)
+        directions = normals(self.source, features.dimension) * np.sqrt(scale)
 
         def sides(points: Array) -> Array:
             values = features(points)
-            slack = (1 - (values * values).sum(1, keepdims=True)).clip(1e-300)
+            slack = (1 - scale * (values * values).sum(1, keepdims=True)).clip(1e-300)
             found: Array = erf(values @ directions / np.sqrt(2 * slack))
             return found
 

@@ -41,6 +41,11 @@ class Setting:
         """Of the claim's points; 0 for every dimension."""
         return self.claim.domain.dimension or 0
 
+    @property
+    def varies_freely(self) -> bool:
+        """Whether distinct monomials in the coordinates are independent."""
+        return all(block.kind in ("interval", "integers", "ball") for block in self.domain.blocks)
+
     @cached_property
     def shapes(self) -> Shapes:
         return Shapes(length_of(self.domain.dimension), self.claim.shapes.claimed, self.claim.assumptions)
@@ -61,7 +66,7 @@ class Setting:
         if expr.op == "number" and abs(expr.value) < 1e300:
             return float(expr.value)
         if missing := self.unknowns(expr):
-            raise DataError(f"no value is bound to the parameter {missing[0]}: use bind({missing[0]}=...)")
+            raise unbound(missing[0])
         with np.errstate(all="ignore"):
             return float(self.direct()(expr)[0])
 
@@ -122,6 +127,10 @@ class Setting:
         if not math.isfinite(value):
             raise FeatureError(f"the power {expr} is too large")
         return round(value)
+
+
+def unbound(symbol: str) -> DataError:
+    return DataError(f"no value is bound to the parameter {symbol}: use bind({symbol}=...), or --set")
 
 
 def _span(part: Expr) -> tuple[int, int | None]:

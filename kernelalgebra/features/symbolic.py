@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,17 +16,18 @@ from kernelalgebra.features import nodes
 from kernelalgebra.features.errors import FeatureError
 from kernelalgebra.features.families import Family, Index
 from kernelalgebra.features.finite import Finite
+from kernelalgebra.features.general_terms import expansion
 from kernelalgebra.features.laws import LAWS, UNKNOWN_LAW
 from kernelalgebra.features.nodes import Node, T
 from kernelalgebra.features.setting import Setting
 from kernelalgebra.kernels.sympy_form import sympy_form
-from kernelalgebra.language import functions as fn
-from kernelalgebra.language.tree import Expr, name, node
+from kernelalgebra.language.tree import Expr, name
 
 # A finite map with more features than this is given by multi-index.
 MAX_LISTED = 500
 _MAX_LISTED_INSIDE = 12
 _MAX_PIECES = 64
+_MAX_FACTORIAL = 10
 _ONE, _ZERO = sympy.S.One, sympy.S.Zero
 
 
@@ -60,7 +60,20 @@ def closed_form(setting: Setting, tree: Node) -> list[Any]:
 
 def _written(pieces: Iterable[Piece]) -> list[Any]:
     parts = (part for piece in pieces for part in piece.real())
-    return [Family(part.value, *part.indices) if part.indices else part.value for part in parts]
+    return [Family(_uncaptured(part.value), *part.indices) if part.indices else part.value for part in parts]
+
+
+def _uncaptured(value: Any) -> Any:
+    """A sum's own variable is renamed where it would print like one of the family's indices inside it."""
+
+    def renamed(total: Any) -> Any:
+        own = total.variables[0]
+        if own.name not in {symbol.name for symbol in total.free_symbols}:
+            return total
+        taken = {symbol.name for symbol in value.atoms(sympy.Symbol)}
+        return total.xreplace({own: sympy.Symbol(nodes.unused("k", taken), integer=True)})
+
+    return value.replace(lambda part: isinstance(part, sympy.Sum | sympy.Product), renamed)
 
 
 def count_of(setting: Setting, vector: Expr) -> Any:
@@ -78,15 +91,17 @@ class _Writer:
     may_list: bool = True
 
     def fresh(self, letter: str) -> Any:
-        candidates = (letter + (str(count) if count > 1 else "") for count in itertools.count(1))
-        self.taken.add(found := next(candidate for candidate in candidates if candidate not in self.taken))
+        self.taken.add(found := nodes.unused(letter, self.taken))
         return sympy.Symbol(found)
 
     def form(self, expr: Expr, place: Any = None) -> Any:
         return sympy_form(nodes.unwrapped(expr), self.setting.claim, self.place if place is None else place)
 
+    def _twins(self) -> dict[Any, Any]:
+        return {sympy.Symbol(symbol): sympy.Dummy(positive=True) for symbol in self.positive}
+
     def root(self, value: Any) -> Any:
-        twins = {sympy.Symbol(symbol): sympy.Dummy(positive=True) for symbol in self.positive}
+        twins = self._twins()
         return sympy.sqrt(value.xreplace(twins)).xreplace({twin: symbol for symbol, twin in twins.items()})
 
     def listed(self, tree: Node, most: int) -> Node:
@@ -165,7 +180,9 @@ class _Writer:
                 return Piece(self._entry(term)[0] ** n)
             found, degree = self._monomials(inner)
             indices = (*found.indices[:-1], found.indices[-1].extended(" with {} = {}", degree, n))
-            return Piece(sympy.sqrt(sympy.factorial(n)) * found.value, indices)
+            # SymPy would factorise a large number to simplify its root.
+            size = sympy.factorial(n, evaluate=not (n.is_Integer and n > _MAX_FACTORIAL))
+            return Piece(sympy.sqrt(size) * found.value, indices)
         return self._tensor(self.pieces(inner), (self.fresh("j"), 1, n))
 
     def _power(self, tree: nodes.Power) -> list[Piece]:
@@ -175,22 +192,9 @@ class _Writer:
         if tree.function is nodes.EXP and isinstance(tree.inner, nodes.Explicit):
             return [self._monomials(tree.inner)[0]]
         n = self.fresh("n")
-        size, degree = self._general_term(tree.function, n)
-        return [Piece(sympy.sqrt(size), (_natural(n),)).times(self._raised(tree.inner, degree))]
-
-    def _general_term(self, function: Expr, n: Any) -> tuple[Any, Any]:
-        """The coefficient and the degree of term n."""
-        if function is node("asin", T):
-            return sympy.binomial(2 * n, n) / (4**n * (2 * n + 1)), 2 * n + 1
-        if degree := {nodes.EXP: n, fn.cosh(T): 2 * n, fn.sinh(T): 2 * n + 1}.get(function):
-            return 1 / sympy.factorial(degree), degree
-        z, value = self._function(function, "z")
-        factor, varying = value.as_independent(z, as_Add=False)
-        base, exponent = varying.as_base_exp()
-        if not exponent.has(z) and not (slope := base.diff(z)).has(z):
-            rising = _ONE if exponent == -1 else sympy.rf(-exponent, n) / sympy.factorial(n)
-            return factor * rising * base.subs(z, 0) ** (exponent - n) * (-slope) ** n, n
-        return sympy.Subs(sympy.Derivative(value, (z, n)), z, 0) / sympy.factorial(n), n
+        first, size, degree = expansion(*self._function(tree.function, "z"), n)
+        found = [Piece(self.root(c)).times(self._raised(tree.inner, j) if j else Piece(_ONE)) for j, c in first]
+        return [*found, Piece(sympy.sqrt(size), (_natural(n),)).times(self._raised(tree.inner, degree))]
 
     def _function(self, function: Expr, letter: str) -> tuple[Any, Any]:
         variable = self.fresh(letter)
@@ -232,9 +236,15 @@ class _Writer:
             index = Index.of(variable, statement, *self._function(tree.law.args[0], "z"))
         else:
             index = Index.of(variable, LAWS[tree.law.op].statement, *map(self.form, tree.law.args))
+        density = _ONE
+        if tree.law.op == "Power" and (a := self.form(tree.law.args[0])).xreplace(self._twins()).is_positive:
+            index, density = Index.of(variable, LAWS["HalfLine"].statement), variable ** (a - 1) / sympy.gamma(a)
         if tree.law.op != "Uniform":
-            self.positive.add(tree.variable)
-        return [Piece(_ONE, (index,)).times(piece.replaced({own: variable})) for piece in self.pieces(tree.inner)]
+            self.positive.update((tree.variable, variable.name))
+        return [
+            Piece(self.root(density), (index,)).times(piece.replaced({own: variable}))
+            for piece in self.pieces(tree.inner)
+        ]
 
     def _projection(self, inner: Node) -> tuple[Any, Any, Any, tuple[Index, ...]]:
         """A vector w, <w, u> and |u|^2 for finite features u, and what defines u if it cannot be written out."""
@@ -270,6 +280,7 @@ class _Writer:
 
     def _hyperplanes(self, tree: nodes.Hyperplanes) -> list[Piece]:
         w, along, square, notes = self._projection(tree.inner)
+        along, square = self.root(self.form(tree.scale)) * along, self.form(tree.scale) * square
         value = sympy.Piecewise(
             (sympy.erf(along / sympy.sqrt(2 * (1 - square))), square < 1), (sympy.sign(along), True)
         )

@@ -9,15 +9,20 @@ from typing import Any
 
 from flint import arb, arb_series, ctx, fmpq
 
+from kernelalgebra.algebra.budget import OutOfTime, Undecided, time_limit
+from kernelalgebra.algebra.context import Context
+from kernelalgebra.algebra.derivative import derivative
 from kernelalgebra.algebra.precision import precision
 from kernelalgebra.features.errors import FeatureError
 from kernelalgebra.features.nodes import T
-from kernelalgebra.features.setting import Setting
-from kernelalgebra.language.tree import PI, Expr, subterms
+from kernelalgebra.features.setting import Setting, unbound
+from kernelalgebra.language.tree import PI, ZERO, Expr, number, substitute, subterms
+from kernelalgebra.search.trees import simplified
 
 _BITS = 2048
 # A division by a series that starts late loses terms at the end.
 _SPARE = 16
+_SECONDS = 10
 
 
 def coefficients(setting: Setting, function: Expr, order: int) -> list[Fraction]:
@@ -34,6 +39,23 @@ def coefficients(setting: Setting, function: Expr, order: int) -> list[Fraction]
             raise FeatureError(f"the Taylor coefficients of {function} cannot be worked out") from error
         finally:
             ctx.cap = cap
+
+
+def written_coefficients(setting: Setting, function: Expr, order: int) -> list[Expr]:
+    """Parameters that have no value stay in them, and they are then found by differentiating."""
+    missing = [symbol for symbol in setting.unknowns(function) if symbol != T.value]
+    if not missing:
+        return list(map(number, coefficients(setting, function, order)))
+    context, found = Context.of(setting.claim), list[Expr]()
+    try:
+        with time_limit(_SECONDS):
+            for n in range(order + 1):
+                function = derivative(function, T) if n else function
+                context.require_defined(at_zero := substitute(function, {T: ZERO}))
+                found.append(simplified(context, at_zero / math.factorial(n)))
+    except (Undecided, OutOfTime):
+        raise unbound(missing[0]) from None
+    return found
 
 
 def _fraction(ball: Any) -> Fraction:

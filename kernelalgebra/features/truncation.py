@@ -20,7 +20,7 @@ from kernelalgebra.features import nodes
 from kernelalgebra.features.laws import LAWS
 from kernelalgebra.features.nodes import Node, T, product, total, weight
 from kernelalgebra.features.setting import Setting
-from kernelalgebra.features.taylor import coefficients
+from kernelalgebra.features.taylor import coefficients, written_coefficients
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.tree import Expr, X, add, mul, name, number, substitute
 
@@ -40,8 +40,8 @@ def is_series(tree: Node) -> bool:
 def truncated(setting: Setting, tree: Node, order: int) -> Node:
     tree = nodes.with_children(tree, lambda child: truncated(setting, child, order))
     if isinstance(tree, nodes.Series):
-        sizes = enumerate(coefficients(setting, tree.function, order))
-        return total(product(weight(number(c)), nodes.power(tree.inner, number(n))) for n, c in sizes if c)
+        sizes = enumerate(written_coefficients(setting, tree.function, order))
+        return total(product(weight(c), nodes.power(tree.inner, number(n))) for n, c in sizes)
     if isinstance(tree, nodes.Mixture):
         return total(_summand(setting, tree, j) for j in range(1, order + 1))
     return tree

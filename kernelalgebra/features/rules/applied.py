@@ -2,24 +2,35 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple
 
 from kernelalgebra.checker.facts import Fact
+from kernelalgebra.checker.rules.tools import times
 from kernelalgebra.features import nodes
 from kernelalgebra.features.builder import KERNELS, Builder, Table, function_of
 from kernelalgebra.features.descriptions import SERIES_RULES, SPECTRAL_RULES
 from kernelalgebra.features.nodes import Node, product, total, weight
+from kernelalgebra.features.rules.functions import UNIT_UNIFORM
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.tree import ONE, PI, Expr, X, node, number
+from kernelalgebra.language.tree import HALF, ONE, PI, ZERO, Expr, X, node, number
 
 SERIES, RADIAL = Table(), Table()
 
 
 class Operand(NamedTuple):
-    """What a function is applied to: features and, for a series, the kernel that they give."""
+    """What a function is applied to: features and, for a series, the kernel that they give.
+
+    A series is taken at scale*kernel. The scale is kept apart because it may hold a mixture's variable.
+    """
 
     features: Node
     kernel: Expr = ONE
+    scale: Expr = ONE
+
+    @property
+    def scaled(self) -> Node:
+        return self.features if self.scale is ONE else product(weight(self.scale), self.features)
 
 
 @KERNELS.entry
@@ -52,23 +63,54 @@ def _pointwise(b: Builder, fact: Fact, operand: Operand, *_: object) -> Node:
 
 @SERIES.entries("continuity", *SERIES_RULES)
 def _series(b: Builder, fact: Fact, operand: Operand, *_: object) -> Node:
-    # The coefficients of asin fall too slowly for its powers to be sampled.
-    if b.random and fact.expr is node("asin", X) and nodes.is_finite(operand.features):
-        return product(weight(PI / 2), nodes.Hyperplanes(operand.features))
-    return nodes.Series(operand.features, function_of(fact), fact.context.domain.blocks[0].high)
+    if b.random and nodes.is_finite(operand.features) and (integral := _as_integral(b, fact, operand)):
+        return integral
+    return nodes.Series(operand.scaled, function_of(fact), fact.context.domain.blocks[0].high)
+
+
+def _as_integral(b: Builder, fact: Fact, operand: Operand) -> Node | None:
+    """Coefficients that fall only like a power of the degree are too slow for the degree to be sampled."""
+    arcsine = product(weight(PI / 2), nodes.Hyperplanes(operand.features, operand.scale))
+    if fact.expr is node("asin", X):
+        return arcsine
+    if fact.rule == "continuity":
+        return _applied(b, fact.premises[0], operand)
+    if fact.rule == "series_binomial":
+        return b.mixture(node("Power", fact.arguments[0]), partial(_damped_exp, b, operand))
+    if fact.rule != "series_integral":
+        return None
+    slope, start = fact.premises[0], weight(b.tidy(function_of(fact, ZERO)))
+    if fact.context.equal(slope.expr, (1 - X**2) ** -HALF):
+        return total([start, arcsine])
+    # f(k) is f(0) plus k times the mean of f'(u*k).
+    mean = b.mixture(UNIT_UNIFORM, lambda u: _applied(b, slope, operand._replace(scale=times(u, operand.scale))), "u")
+    return total([start, b.product(operand.scaled, mean)])
+
+
+def _damped_exp(b: Builder, operand: Operand, t: Expr) -> Node:
+    """exp(-t*(1 - k)), of which (1 - k)^(-a) is a mixture."""
+    growing = b.exp_kernel(operand.features, operand.kernel, times(t, operand.scale))
+    return b.product(nodes.feature(fn.exp(-t / 2)), growing)
 
 
 @SERIES.entry
 def _series_polynomial(b: Builder, fact: Fact, operand: Operand, *coefficients: Expr) -> Node:
-    return total(product(weight(c), nodes.power(operand.features, number(n))) for n, c in enumerate(coefficients))
+    return total(product(weight(c), nodes.power(operand.scaled, number(n))) for n, c in enumerate(coefficients))
 
 
 @SERIES.entries("exp", "series_compose")
 def _composed(b: Builder, fact: Fact, operand: Operand, *premises: Fact) -> Node:
     """A function of a polynomial is applied to that polynomial's features. Anything else is one series."""
-    inner = Operand(_applied(b, premises[-1], operand), function_of(premises[-1], operand.kernel))
+    polynomial = premises[-1]
+    inner = Operand(_applied(b, polynomial, operand._replace(scale=ONE)), function_of(polynomial, operand.kernel))
     if not nodes.is_finite(inner.features):
         return _series(b, fact, operand)
+    if operand.scale is not ONE:
+        # The scale comes out of a single power, but not out of a sum of them.
+        powers = fact.context.form(polynomial.expr).by_power(fact.context.form(X).atoms[0])
+        if len(powers) != 1:
+            return _series(b, fact, operand)
+        inner = inner._replace(scale=operand.scale ** number(*powers))
     return b.exp_kernel(*inner) if fact.rule == "exp" else _applied(b, premises[0], inner)
 
 

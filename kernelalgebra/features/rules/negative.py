@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from kernelalgebra.algebra.budget import Undecided
+from kernelalgebra.algebra.special import linearised
 from kernelalgebra.checker.facts import Fact
 from kernelalgebra.checker.rules import tools
 from kernelalgebra.checker.rules.tools import times
@@ -17,6 +19,7 @@ from kernelalgebra.features.rules.functions import Decay, Parts, half_line, inve
 from kernelalgebra.features.rules.line import circle
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.tree import ONE, PI, ZERO, Expr, X, add, contains, node, number, swap
+from kernelalgebra.search.trees import tree
 
 # The features of exp(-t*psi); and those of a kernel that differs from -psi by some f(x) + f(y).
 DECAYS, EMBEDDINGS = Table(), Table()
@@ -51,8 +54,8 @@ def _mixture(b: Builder, fact: Fact, function: Fact, psi: Fact) -> Node:
 def _ceiling(b: Builder, psi: Fact) -> Expr | None:
     """c, if psi is a constant c > 0 less its embedding's kernel k. A completely monotone f(c - k) is a series in k."""
     try:
-        top = b.tidy(2 * _separable_part(b, psi))
-    except NoClosedForm:
+        top = tree(b.context, linearised(b.context, b.context.form(2 * _separable_part(b, psi))))
+    except (NoClosedForm, Undecided):
         return None
     return top if not top.points and b.context.holds(top > 0) else None
 
