@@ -13,6 +13,8 @@ SYMBOLIC_ONLY = {
     "noise": "white noise goes by the row and not by the point, so no function of x gives it",
     "contractive_multiplier": "its features need a spectral factor that the proof does not hold",
     "plane_norm": "but for the largest coordinate, the measure on directions has no closed form",
+    "hyperbolic": "the hyperplanes of hyperbolic space cannot be drawn without the points' coordinates there",
+    "great_circle_radial": "the weights of the harmonics are integrals that the proof does not work out",
     "cm_cosh_ratio": _THETA,
     "cm_sinh_ratio": _THETA,
     "bernstein_log_cosh": _THETA,
@@ -61,6 +63,12 @@ DESCRIPTIONS = {
     "plane_norm": "The norm is a mixture of abs(<w, g(x) - g(y)>) over directions w.",
     "great_circle": "The features record the side of a random hyperplane on which those of k lie. In exp(-t*psi), a "
     "Poisson number of such signs are multiplied.",
+    "arc_length": "The features record the half of the circle in which g(x) lies, for a random diameter. In "
+    "exp(-t*psi), a Poisson number of such signs are multiplied.",
+    "hyperbolic": "The features record the side of a random hyperbolic hyperplane on which a point lies.",
+    "great_circle_radial": "The features are the spherical harmonics, weighted by the Gegenbauer series of f.",
+    "poisson": "The features are waves in the n features of x, each times the features of exp(-t*h), where t is the "
+    "wave's frequency.",
     "subordinate": "exp(-t*g(psi)) has the features of exp(-s*psi), for a random s whose law depends on g and t.",
     "logarithm": "exp(-t*log(psi)) has the features of exp(-s*psi), for s > 0 with the weight s^(t - 1)/gamma(t).",
     "entropy": "Its increments have the features exp(-t*g(x)) for t > 0, with the weight 1/t^2.",
@@ -103,6 +111,7 @@ DESCRIPTIONS = {
     "geometric": "The features are cos(t*g(x)) and sin(t*g(x)), with t drawn from a wrapped Cauchy law.",
     "gegenbauer": "The features are the spherical harmonics of that degree, at g(x).",
     "gamma_moment": "The features are t^g(x) for t > 0, with the weight exp(-t)/t.",
+    "uniform_moment": "The features are exp(t*g(x)), for t uniform on (0, 1).",
     "beta_moment": "The features are exp(-t*g(x)) for t > 0, with the weight (1 - exp(-t))^(c - 1).",
     "contractive_multiplier": "The feature of x is the function k(x, .), in the de Branges-Rovnyak space of b.",
 }

@@ -133,6 +133,17 @@ def _gneiting(b: Builder, fact: Fact, function: Fact, h: Fact, order: Expr, *map
     return main if spare is ZERO else b.product(main, inverse_power(b, spare, decay))
 
 
+@KERNELS.entry
+def _poisson(b: Builder, fact: Fact, h: Fact, *maps: Expr) -> Node:
+    """Its Fourier transform in the features is exp(-q*h), at frequencies of length q."""
+    count, decay = tools.count_of(b.context, maps), decay_of(b, h)
+
+    def waves(q: Expr) -> Node:
+        return b.product(decay.at(q), nodes.Waves(b.vectors(maps), q**2, count))
+
+    return inverse_power(b, b.tidy(count), decay._replace(at=waves))
+
+
 @DECAYS.entries("rewrite", "continuity")
 def _same_decay(b: Builder, fact: Fact, t: Expr, psi: Fact, other: Expr) -> Node:
     return b.apply(DECAYS, psi, t)
@@ -177,18 +188,21 @@ def _squared_distance(b: Builder, fact: Fact, t: Expr, *maps: Expr) -> Node:
     return b.product(feature(fn.exp(-times(t, size))), b.exp_of(b.vectors(maps), rate, ONE))
 
 
-def _sides(b: Builder, premise: Fact) -> Node:
-    """2/pi*asin(k), which is 1 - 2/pi*acos(k)."""
-    inner = b.fold(premise)
+def _sides(b: Builder, arc: Fact) -> tuple[Expr, Node]:
+    """A distance along a circle is a quarter turn times 1 - s, where s is the kernel of the sides of a hyperplane."""
+    if arc.rule == "arc_length":
+        g, length = arc.arguments
+        return length / 4, nodes.Hyperplanes(circle(2 * PI * g / length))
+    inner = b.fold(arc.premises[0])
     if nodes.is_finite(inner):
-        return nodes.Hyperplanes(inner)
-    return product(weight(2 / PI), nodes.Series(inner, node("asin", T), ONE))
+        return PI / 2, nodes.Hyperplanes(inner)
+    return PI / 2, product(weight(2 / PI), nodes.Series(inner, node("asin", T), ONE))
 
 
-@DECAYS.entry
-def _great_circle(b: Builder, fact: Fact, t: Expr, premise: Fact) -> Node:
-    sides = _sides(b, premise)
-    return b.mixture(node("Poisson", times(t, PI) / 2), lambda n: nodes.power(sides, n), "n")
+@DECAYS.entries("great_circle", "arc_length")
+def _arc_decay(b: Builder, fact: Fact, t: Expr, *_: object) -> Node:
+    quarter, sides = _sides(b, fact)
+    return b.mixture(node("Poisson", times(t, quarter)), lambda n: nodes.power(sides, n), "n")
 
 
 @DECAYS.entry
@@ -272,9 +286,10 @@ def _euclidean_embedding(b: Builder, fact: Fact, *maps: Expr) -> Node:
     return product(weight(TWO), b.vectors(maps))
 
 
-@EMBEDDINGS.entries("great_circle")
-def _spherical_embedding(b: Builder, fact: Fact, premise: Fact) -> Node:
-    return product(weight(PI / 2), _sides(b, premise))
+@EMBEDDINGS.entries("great_circle", "arc_length")
+def _arc_embedding(b: Builder, fact: Fact, *_: object) -> Node:
+    quarter, sides = _sides(b, fact)
+    return product(weight(quarter), sides)
 
 
 @EMBEDDINGS.entries("subordinate")

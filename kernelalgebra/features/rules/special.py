@@ -8,7 +8,7 @@ from kernelalgebra.features import nodes
 from kernelalgebra.features.builder import KERNELS, Builder
 from kernelalgebra.features.factoring import squares
 from kernelalgebra.features.nodes import Node, feature, product, weight
-from kernelalgebra.features.rules.functions import half_line
+from kernelalgebra.features.rules.functions import UNIT_UNIFORM, half_line
 from kernelalgebra.features.rules.line import circle
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.tree import ONE, PI, Expr, X, Y, add, all_of, equals, node, substitute
@@ -66,6 +66,11 @@ def _gegenbauer(b: Builder, fact: Fact, g: Expr, degree: Expr) -> Node:
 @KERNELS.entry
 def _gamma_moment(b: Builder, fact: Fact, g: Expr) -> Node:
     return b.mixture(half_line(), lambda t: product(weight(1 / t), feature(fn.exp(g * fn.log(t) - t / 2))))
+
+
+@KERNELS.entry
+def _uniform_moment(b: Builder, fact: Fact, g: Expr) -> Node:
+    return b.mixture(UNIT_UNIFORM, lambda t: feature(fn.exp(t * g)))
 
 
 @KERNELS.entry
