@@ -5,13 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from kernelalgebra.numeric.arrays import Array
-from kernelalgebra.search.refutation.sampler import Sampler
+from kernelalgebra.search.refutation.sampler import MAX_VALUES, Sampler
 from kernelalgebra.search.refutation.shrinking import from_sets
 from kernelalgebra.search.refutation.trial import Steps, Trial
 
 _SIZES = (5, 9, 16, 27, 9, 48, 16, 81, 27, 128, 5, 64, 216, 16, 343)
 _ENTRIES_A_STEP = 12_000
-_MAX_VALUES = 4_000_000
 
 
 def _shape(rng: np.random.Generator, size: int, axes: int) -> Array:
@@ -52,7 +51,7 @@ def _cloud(sampler: Sampler, rng: np.random.Generator, size: int) -> Array:
 def clouds(trial: Trial) -> Steps:
     sampler, rng = Sampler(trial), np.random.default_rng(0)
     for size in _SIZES * 30 if len(sampler.anchors) else ():
-        if size * size * trial.dimension <= _MAX_VALUES:
+        if size * size * trial.dimension <= MAX_VALUES:
             count = min(max(_ENTRIES_A_STEP // (size * size * (1 + trial.dimension // 4)), 1), 30)
             trial.work += 80 * count
             yield from_sets(sampler, sampler.placed(np.stack([_cloud(sampler, rng, size) for _ in range(count)])))

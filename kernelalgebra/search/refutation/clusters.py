@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations_with_replacement, count, islice, product
+from typing import NamedTuple
 
 from kernelalgebra.algebra.budget import OutOfTime
 from kernelalgebra.checker.witness import Counterexample
@@ -15,10 +16,19 @@ from kernelalgebra.search.refutation.points import Point, size_of, snap
 from kernelalgebra.search.refutation.small import marked_points
 from kernelalgebra.search.refutation.trial import Steps, Trial
 
-# The number of points, and into how many steps to cut the kernel's own unit of length.
-_PLAN = [(6, [10, 1000]), (15, [10, 100]), (28, [4, 20]), (6, [10**6]), (45, [2, 20])]
-_PLAN += [(105, [40, 2]), (190, [40]), (105, [8]), (190, [4])]
-_DISCRETE_PLAN = [(16, [1]), (40, [1]), (90, [1])]
+
+class _Round(NamedTuple):
+    size: int
+    parts: tuple[int, ...]  # into how many steps to cut the kernel's own unit of length
+    centres: int
+
+
+_PLAN = [_Round(6, (10, 1000), 3), _Round(15, (10, 100), 3), _Round(28, (4, 20), 1), _Round(6, (10**6,), 15)]
+_PLAN += [_Round(45, (20,), 1), _Round(105, (20,), 1), _Round(28, (4, 20), 3), _Round(45, (2, 20), 2)]
+_PLAN += [_Round(105, (2, 8), 1), _Round(190, (40, 10, 4), 1)]
+_DISCRETE_PLAN = [_Round(16, (1,), 3), _Round(40, (1,), 2), _Round(90, (1,), 1)]
+# Nothing else can see the defects of a smooth kernel that has come so far, so its large clusters count for less.
+_SMOOTH_DISCOUNT = 0.3
 
 
 def _offsets(axes: int) -> Iterator[list[int]]:
@@ -54,20 +64,20 @@ def _cluster(trial: Trial, centre: Point, step: Fraction, size: int, axes: int =
 
 def clusters(trial: Trial) -> Steps:
     """A smooth kernel is valid only if its Taylor coefficients form a valid matrix, and a cluster tests just that."""
-    centres, seen = trial.centres[:3], set()
-    discrete = all(block.kind in ("integers", "finite") for block in trial.domain.blocks)
-    for turn, (size, fineness) in enumerate((_DISCRETE_PLAN if discrete else _PLAN) if centres else ()):
+    discrete, seen = all(block.kind in ("integers", "finite") for block in trial.domain.blocks), set()
+    for size, fineness, wanted in (_DISCRETE_PLAN if discrete else _PLAN) if trial.centres else ():
         if size > 100 and not _is_smooth(trial):
-            return
-        if turn == 3:
-            centres += marked_points(trial)[:12]
+            continue
+        centres = trial.centres[:3] + (marked_points(trial) if wanted > 3 else [])
         # On a line or in a plane, the same number of points reaches a higher order.
         flat = [1, 2][size > 50 :] if trial.claim.domain.dimension and size > 6 else []
-        for centre, parts, axes in product(centres[: 15 if size < 20 else 2 if size < 50 else 1], fineness, [*flat, 6]):
+        for centre, parts, axes in product(centres[:wanted], fineness, [*flat, 6]):
             points = _cluster(trial, centre, (1 if discrete else _unit(trial)) * Fraction(1, parts), size, axes)
             if tuple(points) not in seen:
                 seen.add(tuple(points))
-                yield indefinite_among(trial, points, FINE)
+                before, found = trial.work, indefinite_among(trial, points, FINE)
+                trial.work = before + (trial.work - before) * (_SMOOTH_DISCOUNT if size > 100 else 1)
+                yield found
 
 
 def _is_smooth(trial: Trial) -> bool:
@@ -77,16 +87,21 @@ def _is_smooth(trial: Trial) -> bool:
 
 
 def _unit(trial: Trial) -> Fraction:
-    return Fraction(10) ** int(math.log10(trial.reach) * 1.2)
+    return Fraction(10) ** math.floor(math.log10(2.4 * trial.reach))
+
+
+def among_close_points(trial: Trial) -> Iterator[Counterexample]:
+    for parts, centre in product((2, 10), trial.centres[:2]):
+        if found := indefinite_among(trial, _cluster(trial, centre, _unit(trial) / parts, 10), ROUGH):
+            yield found
 
 
 def smaller(trial: Trial, found: Counterexample) -> Counterexample:
     """A counterexample that is too long to redo by hand often has a short one among closer points."""
     worthwhile = 4 < len(found.points) <= 40 and trial.dimension <= 6
     with suppress(OutOfTime):
-        for parts, centre in product((2, 10), trial.centres[:2]) if worthwhile else ():
-            other = indefinite_among(trial, _cluster(trial, centre, _unit(trial) / parts, 10), ROUGH)
-            found = min(found, other or found, key=lambda witness: len(witness.points))
+        for other in among_close_points(trial) if worthwhile else ():
+            found = min(found, other, key=lambda witness: len(witness.points))
             if len(found.points) <= 4:
                 break
     return found

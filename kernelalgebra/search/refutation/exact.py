@@ -83,11 +83,10 @@ def indefinite_among(
             return bool(sum(terms) < -sum(map(abs, terms)) * accuracy.margin / 1000)
 
         weights = elimination.whole_weights(direction, works) or []
-    chosen = {points[places[place]]: weight for place, weight in zip(kept, weights, strict=False) if weight}
     if accuracy is ROUGH and len(kept) <= 8 and max(map(abs, weights), default=0) > 1000:
         # The defect is near the margin, which may have hidden a smaller set.
         return indefinite_among(trial, [points[places[place]] for place in kept], FINE)
-    return trial.witness("indefinite", list(chosen), list(chosen.values())) if chosen else None
+    return trial.weighted({points[places[place]]: weight for place, weight in zip(kept, weights, strict=False)})
 
 
 def _few(lower: Matrix, count: int, margin: float) -> list[int]:

@@ -9,12 +9,16 @@ import numpy as np
 from kernelalgebra.checker.witness import Counterexample
 from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.search.refutation.clouds import clouds
+from kernelalgebra.search.refutation.descent import descent
 from kernelalgebra.search.refutation.lattices import lattices
 from kernelalgebra.search.refutation.sampler import Sampler
 from kernelalgebra.search.refutation.shrinking import from_sets
+from kernelalgebra.search.refutation.stars import stars
 from kernelalgebra.search.refutation.trial import Steps, Trial
 
-STRATEGIES: dict[str, Callable[[Trial], Steps]] = {"clouds": clouds, "lattices": lattices}
+STRATEGIES: dict[str, Callable[[Trial], Steps]] = {
+    strategy.__name__: strategy for strategy in (clouds, lattices, stars, descent)
+}
 _SAMPLE_SIZES = (20, 80, 300, 700, 1500)
 
 

@@ -17,13 +17,12 @@ from typing import NamedTuple
 import numpy as np
 
 from kernelalgebra.numeric.arrays import Array
-from kernelalgebra.search.refutation.sampler import MARGIN, Sampler
+from kernelalgebra.search.refutation.sampler import MARGIN, MAX_VALUES, Sampler
 from kernelalgebra.search.refutation.shrinking import shrunk
 from kernelalgebra.search.refutation.trial import Steps, Trial
 
 Orbit = tuple[int, ...]  # its nonzero coordinates, falling
 _SIZES = (40, 130, 220, 380, 700)
-_MAX_VALUES = 1_500_000
 _FAMILIES: dict[str, Callable[[Orbit, int], bool]] = {
     "cubic": lambda orbit, _: True,
     "face-centred": lambda orbit, _: sum(orbit) % 2 == 0,
@@ -116,7 +115,7 @@ def _scan(sampler: Sampler, design: Design, scales: Array) -> tuple[Array, Array
     sets = np.tile(sampler.anchors[0] * (not around), (len(scales), len(design.points), 1))
     sets[..., -design.points.shape[1] :] += scales[:, None, None] * design.points
     sets = sampler.placed(sets)
-    pieces = math.ceil(sets.size * len(design.starts) / _MAX_VALUES)
+    pieces = math.ceil(sets.size * len(design.starts) / MAX_VALUES)
     folded = np.concatenate([_folded(sampler, design, part) for part in np.array_split(sets, min(pieces, len(sets)))])
     sampler.trial.work += folded.size * (0.06 + folded.shape[-1] / 8000) + sets.size / 30
     symmetric = abs(folded - folded.swapaxes(-1, -2)).max((-1, -2)) < 1e-5
@@ -131,7 +130,7 @@ def lattices(trial: Trial) -> Steps:
     counts = list(dict.fromkeys([most, trial.dimension, *fewer]))
     for size, axes in product(_SIZES if len(sampler.anchors) else (), counts):
         for design in filter(None, _designs(axes, size)):
-            if (key := design.points.tobytes()) in seen or design.points.size > _MAX_VALUES / 6:
+            if (key := design.points.tobytes()) in seen or design.points.size > MAX_VALUES / 6:
                 continue
             seen.add(key)
             scales = trial.reach * 2.0 ** np.arange(-4, 3, 1 / 6) if axes <= most else np.ones(1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,12 +12,17 @@ from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.language.domains import Block
 from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.numeric.evaluator import Evaluator
-from kernelalgebra.search.refutation.points import ends, size_of
+from kernelalgebra.search.refutation.points import Point, ends, size_of
 from kernelalgebra.search.refutation.small import marked_points
 from kernelalgebra.search.refutation.trial import Trial
 
 # Rounding reaches 1e-8 under a square root or an arc cosine. Smaller defects are left to the exact strategies.
 MARGIN = 2e-7
+MAX_VALUES = 1_500_000  # in one array
+
+
+def floats(points: Sequence[Point]) -> Array:
+    return np.array([list(map(size_of, point)) for point in points])
 
 
 class Sampler:
@@ -30,12 +36,12 @@ class Sampler:
     def anchors(self) -> Array:
         """Admitted points to start from, the plainest first."""
         points = self.trial.centres + (marked_points(self.trial)[:24] if self.trial.dimension <= 4 else [])
-        return np.array([list(map(size_of, point)) for point in points]).reshape(-1, self.trial.dimension)
+        return floats(points).reshape(-1, self.trial.dimension)
 
     def gram(self, points: Array, others: Array | None = None) -> Array:
         checkpoint()
         matrix = self.evaluator.unchecked(points, others)
-        self.trial.work += (15 + matrix.size / 150) * self.trial.cost
+        self.trial.work += 15 * self.trial.operations + matrix.size / 150 * self.trial.cost
         return matrix
 
     def placed(self, points: Array) -> Array:

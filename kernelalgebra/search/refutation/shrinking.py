@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from fractions import Fraction
 from itertools import islice
 
@@ -14,11 +13,11 @@ from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.search.refutation.elimination import whole_weights
 from kernelalgebra.search.refutation.exact import ROUGH, indefinite_among, is_indefinite
 from kernelalgebra.search.refutation.points import Point, grains, size_of, snap
-from kernelalgebra.search.refutation.sampler import MARGIN, Sampler, balance
+from kernelalgebra.search.refutation.sampler import MARGIN, Sampler, balance, floats
 from kernelalgebra.search.refutation.small import examine
 from kernelalgebra.search.refutation.trial import Trial
 
-_BY_HAND = 8
+BY_HAND = 8
 
 
 def _spectrum(sampler: Sampler, matrix: Array) -> tuple[Array, Array]:
@@ -67,22 +66,18 @@ def _flattened(sampler: Sampler, points: Array) -> tuple[Sampler, Array]:
     return sampler, points
 
 
-def _floats(points: Sequence[Point]) -> Array:
-    return np.array([list(map(size_of, point)) for point in points])
-
-
 def _rounded(sampler: Sampler, points: Array) -> list[Point]:
     """On the coarsest grid that keeps a defect."""
     trial = sampler.trial
     for grain in grains(float(abs(points).max()) or 1):
         near = np.round(points / float(grain)) * float(grain)
         # Points that merge are a poor sign, and on a large set each look is costly.
-        if len(points) > 3 * _BY_HAND and len(np.unique(near, axis=0)) < len(points):
+        if len(points) > 3 * BY_HAND and len(np.unique(near, axis=0)) < len(points):
             continue
         if _looks_indefinite(sampler, sampler.placed(near)):
             trial.work += 10 * points.size
             exact = trial.admitted([snap(trial.domain, point, grain) for point in points.tolist()])
-            if exact and _looks_indefinite(sampler, _floats(exact)):
+            if exact and _looks_indefinite(sampler, floats(exact)):
                 return exact
     return []
 
@@ -114,19 +109,18 @@ def shrunk(sampler: Sampler, points: Array) -> Counterexample | None:
     points = points[np.sort(np.unique(points, axis=0, return_index=True)[1])]
     sampler, points = _flattened(sampler, _pruned(sampler, points))
     trial, exact = sampler.trial, _rounded(sampler, points)
-    if len(exact) <= _BY_HAND and not (exact and is_indefinite(trial, exact, ROUGH)):
+    if len(exact) <= BY_HAND and not (exact and is_indefinite(trial, exact, ROUGH)):
         return None
-    if len(exact) <= 3 * _BY_HAND:
-        return indefinite_among(trial, _simplified(trial, exact) if len(exact) <= _BY_HAND else exact, ROUGH)
-    matrix, factors = balance(sampler.gram(_floats(exact)))
+    if len(exact) <= 3 * BY_HAND:
+        return indefinite_among(trial, _simplified(trial, exact) if len(exact) <= BY_HAND else exact, ROUGH)
+    matrix, factors = balance(sampler.gram(floats(exact)))
 
     def works(weights: list[int]) -> bool:
         scaled = np.array(weights, float) / factors
         return bool(scaled @ matrix @ scaled < -MARGIN / 4 * (scaled @ scaled))
 
     weights = whole_weights((_spectrum(sampler, matrix)[1][:, 0] * factors).tolist(), works) or []
-    chosen = {point: weight for point, weight in zip(exact, weights, strict=False) if weight}
-    return trial.witness("indefinite", list(chosen), list(chosen.values())) if chosen else None
+    return trial.weighted(dict(zip(exact, weights, strict=False)))
 
 
 def oddity(sampler: Sampler, sets: Array, matrices: Array) -> Counterexample | None:

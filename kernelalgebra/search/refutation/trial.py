@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -62,7 +62,8 @@ class Trial:
         moving = [term for term in terms if len(term.points) == 2]
         slow = sum(term.op.startswith(("bessel", "gamma", "beta", "erf")) for term in moving)
         # In operations on numbers; those on a vector count for less each.
-        self.cost = 2 + len(moving) + 12 * slow + sum(dimension / 4 for term in moving if self.instance.shapes(term))
+        self.operations = 2 + len(moving) + 12 * slow
+        self.cost = self.operations + sum(dimension / 4 for term in moving if self.instance.shapes(term))
 
     @classmethod
     def of(cls, claim: Claim, values: Values, dimension: int) -> Trial | None:
@@ -144,6 +145,10 @@ class Trial:
         entries = self.entries(points)
         self.work += len(points) ** 2 * 2 * self.cost
         return [[entries(i, j) for j in range(i + 1)] for i in range(len(points))]
+
+    def weighted(self, weights: Mapping[Point, int]) -> Counterexample | None:
+        chosen = {point: weight for point, weight in weights.items() if weight}
+        return self.witness("indefinite", list(chosen), list(chosen.values())) if chosen else None
 
     def witness(
         self, kind: str, points: Sequence[Point], weights: Sequence[int] = (), paths: Sequence[Sequence[Point]] = ()

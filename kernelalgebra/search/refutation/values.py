@@ -182,16 +182,25 @@ class Chooser:
             return
         usual = _parsed(_NUMBERS, ",")
         yield from usual[:9]
-        edges = list(dict.fromkeys(self._edges(symbol, others)))
-        near = sorted({_nearby(edge) for edge in edges})
+        edges = list(dict.fromkeys(self._edges(self.conditions, symbol, others)))
+        near = sorted(set(map(_nearby, edges)))
         between = [(low + high) / 2 for low, high in zip(near, near[1:], strict=False)]
         wide = [value for edge in near for value in (edge // 1 + 1, -(-edge // 1) - 1, 2 * edge, edge / 2)]
         close = [edge + side * Fraction(1, size) for size in (2, 10, 100) for edge in near for side in (1, -1)]
         yield from dict.fromkeys([*map(number, between + wide), *edges, *usual[9:], *map(number, close)])
 
-    def _edges(self, symbol: str, others: Values) -> Iterator[Expr]:
+    def towards(self, condition: Expr, values: Values, symbol: str) -> list[Values]:
+        """With that number moved to just short of where the condition starts to hold, the nearest first."""
+        others = {other: value for other, value in values.items() if other != symbol}
+        now, edges = _nearby(values[symbol]), set(map(_nearby, self._edges([condition], symbol, others)))
+        edge = min(sorted(edges), key=lambda edge: abs(edge - now), default=now)
+        steps = [Fraction(1 if now > edge else -1, parts) for parts in (10, 4, 2)]
+        moved = ({**values, symbol: number(edge + step)} for step in steps if abs(step) < abs(now - edge))
+        return [option for option in moved if self._suits(option, symbol)]
+
+    def _edges(self, conditions: list[Expr], symbol: str, others: Values) -> Iterator[Expr]:
         """Where the two sides of a comparison meet, if they are linear in the symbol."""
-        for condition in self.conditions:
+        for condition in conditions:
             for term in subterms(condition):
                 if term.op in COMPARISONS and symbol in term.names and term.names - RESERVED <= {symbol, *others}:
                     one, two = (self._value(term.args[0] - term.args[1], {**others, symbol: number(t)}) for t in (1, 2))
