@@ -21,6 +21,10 @@ class Undecided(Exception):
     """Something needed could not be established, or is too large to work out. It may still be true."""
 
 
+class TooLarge(Undecided):
+    """An expansion was given up part of the way through."""
+
+
 class Unproved(Undecided):
     """A side condition was not established. The message is built late, since the search discards most."""
 

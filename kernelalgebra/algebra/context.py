@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, Self
 
 from kernelalgebra.algebra import definedness, normal, powers
-from kernelalgebra.algebra.budget import Undecided, Unproved, checkpoint
+from kernelalgebra.algebra.budget import TooLarge, Undecided, Unproved, checkpoint
 from kernelalgebra.algebra.factoring import without_common_factor
 from kernelalgebra.algebra.forms import BINDERS, UNIT, Atom, Form, Position, alone, make_atom
 from kernelalgebra.algebra.signs import Signs
@@ -49,7 +49,7 @@ class Context(Space):
         for point in (X, Y):
             for block, part in domain.parts(point):
                 for condition in block.joint_conditions(part):
-                    self._assume(condition, None, solve_for=("sum",))
+                    self._assume(statement(self, condition), solve_for=("sum",))
         self._assume_all(part for part in conditions if confined or not part.points)
 
     @classmethod
@@ -68,7 +68,7 @@ class Context(Space):
         return self._spaces[domain]
 
     def _reset(self) -> None:
-        self._forms: dict[tuple[Expr, Position], Form] = {}
+        self._forms: dict[tuple[Expr, Position], Form | None] = {}
         self._children: dict[tuple[Expr, Position], Self] = {}
         self._answers: dict[tuple[Expr, Position, int], bool] = {}
         self.defined: set[tuple[Expr, Position]] = set()
@@ -83,10 +83,9 @@ class Context(Space):
                         self.bound_vector(version)
                         self.signs.forget()
                     else:
-                        self._assume(version, None, solve_for=("name", "sum"))
+                        self._assume(statement(self, version), solve_for=("name", "sum"))
 
-    def _assume(self, condition: Expr, at: Position, solve_for: tuple[str, ...] | None = None) -> Statement:
-        fact = statement(self, condition, at)
+    def _assume(self, fact: Statement, solve_for: tuple[str, ...] | None = None) -> Statement:
         self.facts.append(fact)
         if isinstance(fact, Relation) and fact.op == "==":
             self._solve(self.signs.reduced(fact).form, solve_for)
@@ -97,7 +96,7 @@ class Context(Space):
     def _solve(self, zero: Form, kinds: tuple[str, ...] | None) -> None:
         """From now on, write one atom of an equation through the others."""
         inner = {atom for outer in zero.atoms for arg in outer.args for atom in arg.nested_atoms()}
-        for atom in sorted(reversed(zero.atoms), key=lambda atom: not {"x", "y"} & atom.names):
+        for atom in sorted(zero.atoms, key=lambda atom: (bool({"x", "y"} & atom.names), atom.key), reverse=True):
             parts = zero.by_power(atom)
             wanted = atom.kind in (kinds or ("name", "sum", "apply", "log", "floor")) and atom.names != {"pi"}
             if wanted and atom not in inner and parts.keys() - {0} == {1} and self.signs.of(parts[1]).nonzero:
@@ -112,7 +111,9 @@ class Context(Space):
             child.facts, child.replacements = list(self.facts), dict(self.replacements)
             child.signs = Signs(child, self.signs)
             child._reset()
-            added = [child._assume(part, at) for part in conjuncts(positive_sense(condition))]
+            # The first part is read here, where its form is at hand. Each other part may lean on those before it.
+            parts = enumerate(conjuncts(positive_sense(condition)))
+            added = [child._assume(statement(child if place else self, part, at)) for place, part in parts]
             child.branch_facts = self.branch_facts + added
             generic = any(relation.form.generic for fact in added for relation in relations(fact))
             if self.outer is self and not generic:
@@ -142,8 +143,13 @@ class Context(Space):
             raise Undecided(f"{expr} is a vector where a number is needed")
         if (expr, at) not in self._forms:
             checkpoint()
-            self._forms[expr, at] = normal.normalise(self, expr, at)
-        return self._forms[expr, at]
+            try:
+                self._forms[expr, at] = normal.normalise(self, expr, at)
+            except TooLarge:  # slow to find out, so it is kept
+                self._forms[expr, at] = None
+        if (found := self._forms[expr, at]) is None:
+            raise TooLarge("an expansion is too large to work out")
+        return found
 
     def require_defined(self, expr: Expr) -> None:
         definedness.require_defined(self, expr)

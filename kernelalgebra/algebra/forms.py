@@ -11,11 +11,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
-from kernelalgebra.algebra.budget import Undecided, checkpoint
+from kernelalgebra.algebra.budget import TooLarge, Undecided, checkpoint
 from kernelalgebra.language.tree import Expr, node
 
 Rational = int | Fraction
-MAX_PRODUCTS = 200_000
+MAX_PRODUCTS = 60_000  # of one term by another, in one expansion
 MAX_BITS = 14_000  # Python refuses to print a longer number
 BINDERS = ("sum", "prod", "maxnorm", "apply", "linear")
 
@@ -191,8 +191,7 @@ class Form:
     def __mul__(self, other: Form | Rational) -> Form:
         if not isinstance(other, Form):
             return Form({monomial: tidy(c * other) for monomial, c in self.terms.items()} if other else {})
-        if len(self.terms) * len(other.terms) > MAX_PRODUCTS:
-            raise Undecided("an expansion is too large to work out")
+        require_affordable(len(self.terms) * len(other.terms))
         found: dict[Monomial, Rational] = {}
         for left, a in self.terms.items():
             checkpoint()
@@ -233,7 +232,17 @@ def total(forms: Iterable[Form]) -> Form:
 
 def product(forms: Iterable[Form]) -> Form:
     ordered = sorted(forms, key=lambda form: len(form.terms)) or [UNIT]
-    return math.prod(ordered[1:], start=ordered[0])
+    found, spent = ordered[0], 0
+    for form in ordered[1:]:
+        spent += len(found.terms) * len(form.terms)
+        require_affordable(spent)
+        found *= form
+    return found
+
+
+def require_affordable(products: int) -> None:
+    if products > MAX_PRODUCTS:
+        raise TooLarge("an expansion is too large to work out")
 
 
 def _reduced(powers: Iterable[tuple[Atom, Rational]]) -> Iterable[tuple[Monomial, Rational]]:

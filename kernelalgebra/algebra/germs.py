@@ -62,7 +62,10 @@ def _lift(value: Germ | Real) -> Germ:
 class GermArithmetic:
     """In a kernel, comparisons and the other steps keep their values at the end of the path: they are `frozen`.
 
+    A root or an arc sine at the edge of its domain is then presumed real, since the kernel is invalid if it is not.
+
     Otherwise a comparison says what holds for all small t > 0, which is how a path is shown to lie in a domain.
+    Nothing is presumed then, since a point at which a condition is not real does not meet it.
     """
 
     numbers: Arithmetic
@@ -184,6 +187,8 @@ class GermArithmetic:
         if exponent == NO:
             return _lift(YES)
         if not base.terms and isinstance(exponent, fmpq) and exponent > 0:
+            if not (self.frozen or base.error is None or exponent.q == 1):
+                raise _Unresolved
             return Germ((), None if base.error is None else base.error * exponent)
         if self._sign(base) == 0:
             raise _Unresolved
@@ -219,7 +224,7 @@ class GermArithmetic:
         """A function from the table, of which only the last argument moves."""
         others, centre = [self._fixed(arg) for arg in args[:-1]], _known(self.limit(args[-1]))
         step = Germ(tuple(term for term in args[-1].terms if term[0] > 0), args[-1].error)
-        if centre == NO and step.terms and (op == "log" or op.startswith("bessel")):
+        if centre == NO and step.order is not None and (op == "log" or op.startswith("bessel")):
             return self._at_zero(op, others, step)
         value = self._number(op, *others, centre)
         if step.order is None:
@@ -228,6 +233,6 @@ class GermArithmetic:
         slopes: list[Scalar] = [value, *map(Evaluation(self.numbers, {X: centre}), trees)]
         if len(slopes) > 1 and Gap not in map(type, slopes):  # The last one only bounds the remainder.
             return self._series(list(map(_known, slopes[:-1])), step)
-        if op not in _HALF_HOELDER:
+        if op not in _HALF_HOELDER or not self.frozen:
             raise _Unresolved
         return self._germ([(NO, value)], [step.order / 2])

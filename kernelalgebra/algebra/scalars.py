@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property, reduce
 from typing import Any, TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.language.functions import FUNCTIONS
@@ -19,6 +19,7 @@ from kernelalgebra.language.tree import Expr, node, number
 # Longer fractions become balls, so that no formula can fill the memory.
 MAX_BITS = 20_000
 _MAX_OPERANDS = 64  # in one sum or product, before its length is looked at
+_MAX_BESSEL_WORK = 10**7  # its order times the precision: Arb's time grows with both, and cannot be interrupted
 NO, YES = fmpq(0), fmpq(1)
 SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 _RING: dict[str, Callable[..., Any]] = {"add": operator.add, "mul": operator.mul}
@@ -229,6 +230,8 @@ class Arithmetic:
         evaluate = FUNCTIONS[op].ball
         if evaluate is None:
             raise _Failure(Gap.UNRESOLVED)
+        if op.startswith("bessel") and not abs(enclose(args[0])) * ctx.prec < _MAX_BESSEL_WORK:
+            raise _Failure(Gap.IMPRECISE)
         enclosure = evaluate(*map(enclose, args))
         if enclosure.is_finite():
             return _ball(enclosure, op, args)

@@ -143,7 +143,7 @@ class Signs:
         return reduce(Interval.times, values, point(coefficient))
 
     def _by_sums(self, form: Form) -> Interval:
-        """Terms that are multiples of one sum each go back under the sum; or the part free of the points is set aside."""
+        """Multiples of one sum each go back under the sum; or the part free of the points is set aside."""
         lengths = [atom.value[0] for atom in form.atoms if atom.kind == "sum"]
         inside, outside = [], []
         for monomial, c in form.terms.items() if lengths else ():

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.forms import Position, Window
-from kernelalgebra.errors import FormulaError
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import Block, Domain
 from kernelalgebra.language.functions import FUNCTIONS, integer
 from kernelalgebra.language.shapes import Length, Shapes, length_of
-from kernelalgebra.language.tree import POINTS, RESERVED, Expr, name, subterms, substitute
+from kernelalgebra.language.tree import POINTS, Expr, name, substitute, subterms
 
 MAX_EXPLICIT = 300
 _SMALL = 8
@@ -34,10 +33,6 @@ class Space:
         self.shapes = Shapes(length_of(domain.dimension), claim.shapes.claimed, claim.assumptions, claim.least_sizes)
         self._coordinates: dict[Expr, list[tuple[Position, Length | None]]] = {}
         self._declared = {declared.name: declared for declared in claim.assumptions.declarations}
-        # The names that count coordinates. In a formula, each stands for that count.
-        self.sizes = {each.size for each in self._declared.values() if isinstance(each.size, str)} - {"d"} | {"dim"}
-        if taken := self.sizes & (RESERVED - {"dim"} | self._declared.keys()):
-            raise FormulaError(f"{min(taken)} has another meaning, so it cannot name a number of coordinates")
         # Bounds such as l > 0 on a declared vector, which hold at each of its positions.
         self._vector_bounds: dict[str, list[Expr]] = {}
 
@@ -56,7 +51,7 @@ class Space:
     def conditions_on(self, value: Expr, symbol: str, at: Position) -> list[Expr]:
         """What is known of `value`, which is the name `symbol` at a position."""
         found = [substitute(bound, {name(symbol): value}) for bound in self._vector_bounds.get(symbol, [])]
-        if symbol in self.sizes:
+        if symbol in self.claim.sizes:
             return [integer(value), value >= self.least(Length(symbol, 0))]
         block = self.block_at(at) if symbol in POINTS else None
         return found + (block.coordinate_conditions(value) if block else [])

@@ -142,6 +142,8 @@ def _binomial(context: Context, n: Form, k: Form) -> Form:
 def _gcd(context: Context, a: Form, b: Form) -> Form:
     if a.rational is not None and b.rational is not None:
         return constant(math.gcd(int(a.rational), int(b.rational)))
+    if UNIT in (a, b):
+        return UNIT
     return powers.absolute(context, a) if a == b else context.atom("gcd", *sorted((a, b), key=repr))
 
 

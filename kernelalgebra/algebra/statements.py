@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from kernelalgebra.algebra import normal
@@ -125,7 +126,10 @@ def defining_conditions(context: Context, atom: Atom) -> list[Expr]:
         case "atan" | "asinh" | "erf":
             return [same_sign(value, t)]
         case "floor":
-            return [value <= t, t < value + 1]
+            # If n*t is whole, the fractional part is at most 1 - 1/n.
+            grain = Fraction(1, atom.args[0].content.denominator)
+            on_grid = context.signs.is_integer(atom.args[0] * (1 / grain))
+            return [value <= t, t <= value + 1 - grain if on_grid else t < value + 1]
         case "sin" | "cos":
             # The cosine is the sine a quarter turn on.
             angle = t + PI / 2 if atom.kind == "cos" else t

@@ -14,19 +14,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import kernelalgebra.checker.rules  # noqa: F401  (registers the rules)
-from kernelalgebra.algebra.budget import Undecided, written_size
+from kernelalgebra.algebra.budget import Undecided, checkpoint, written_size
 from kernelalgebra.algebra.context import Context
+from kernelalgebra.checker.example import require_example
 from kernelalgebra.checker.facts import Fact, admitted, derive, insist
+from kernelalgebra.checker.instance import CONSTANTS, read_constant
 from kernelalgebra.errors import CertificateError, FormulaError
 from kernelalgebra.language import limits
-from kernelalgebra.language.assumptions import Assumptions, require_condition
+from kernelalgebra.language.assumptions import require_condition
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import parse_domain
 from kernelalgebra.language.parser import parse
-from kernelalgebra.language.tree import ONE, RESERVED, Expr, add, any_of, conjuncts, name, substitute
+from kernelalgebra.language.tree import ONE, RESERVED, Expr, add, any_of, conjuncts
 
 MAX_NODES = 1_000_000
-_CONSTANTS = {"pi", "e"}
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,12 @@ def field(data: object, key: str, kind: type, default: Any = None) -> Any:
     return value
 
 
-def items(data: object, key: str, kind: type, default: Any = None) -> list[Any]:
-    return [field({key: item}, key, kind) for item in field(data, key, list, default)]
+def items(data: object, key: str, kind: type, most: int = limits.MAX_ARGUMENTS) -> list[Any]:
+    """A list that may be left out."""
+    listed = field(data, key, list, [])
+    if len(listed) > most:
+        raise CertificateError(f"{key!r} may have at most {most:,} items")
+    return [field({key: item}, key, kind) for item in listed]
 
 
 def _number_parameters(claim: Claim) -> set[str]:
@@ -56,7 +61,7 @@ def _number_parameters(claim: Claim) -> set[str]:
 def read_condition(claim: Claim, text: str) -> Expr:
     """A condition on the claim's own parameters."""
     condition = require_condition(parse(text))
-    if condition.names - _CONSTANTS - _number_parameters(claim) or claim.shapes(condition):
+    if condition.names - CONSTANTS - _number_parameters(claim) or claim.shapes(condition):
         raise FormulaError(f"the condition {condition} must speak of the claim's number parameters alone")
     return condition
 
@@ -64,15 +69,21 @@ def read_condition(claim: Claim, text: str) -> Expr:
 def replay(claim: Claim, condition: Expr, certificate: object, judgment: str = "psd") -> list[Proof]:
     """Raise CertificateError unless the certificate proves the claim wherever the condition holds."""
     try:
-        proofs = [_replay_case(claim, case, judgment) for case in field(certificate, "cases", list)]
-        insist(proofs, "a certificate needs a case")
+        cases = field(certificate, "cases", list)
+        insist(0 < len(cases) <= limits.MAX_CASES, f"a certificate has from 1 to {limits.MAX_CASES:,} cases")
+        steps = sum(len(field(case, "steps", list)) for case in cases)
+        insist(steps <= limits.MAX_STEPS, f"a certificate has at most {limits.MAX_STEPS:,} steps")
+        proofs = [_replay_case(claim, case, judgment) for case in cases]
         covered = any_of(proof.when for proof in proofs)
         if covered is not ONE:
             context = Context.of(restricted(claim, condition))
             context.require_defined(covered)
             context.require(covered, "the cases must cover the condition")
         if condition is not ONE:
-            _require_example(restricted(claim, condition), field(certificate, "example", dict))
+            example = field(certificate, "example", dict)
+            insist(set(example) <= _number_parameters(claim), "the example must give values to number parameters alone")
+            values = {symbol: read_constant(field(example, symbol, str)) for symbol in example}
+            require_example(restricted(claim, condition), values)
         return proofs
     except (Undecided, FormulaError) as error:
         raise CertificateError(str(error)) from error
@@ -84,9 +95,9 @@ def restricted(claim: Claim, condition: Expr) -> Claim:
 
 def _replay_case(claim: Claim, case: object, judgment: str) -> Proof:
     when = read_condition(claim, field(case, "when", str, "1"))
-    cuts, steps = items(case, "cuts", int, [0, 0]), field(case, "steps", list)
+    cuts, steps = items(case, "cuts", int, 2) or [0, 0], field(case, "steps", list)
     insist(len(cuts) == 2 and min(cuts) >= 0, "the cuts must be two numbers, neither negative")
-    insist(0 < len(steps) <= limits.MAX_STEPS, f"a proof has from 1 to {limits.MAX_STEPS:,} steps")
+    insist(steps, "a case needs a step")
     context = Context.of(restricted(claim, when), (cuts[0], cuts[1]))
     facts: list[Fact] = []
     for step in steps:
@@ -101,11 +112,10 @@ def _replay_case(claim: Claim, case: object, judgment: str) -> Proof:
 
 
 def _replay_step(context: Context, step: object, earlier: list[Fact]) -> Fact:
-    places, domain = items(step, "premises", int, []), field(step, "domain", str, "")
+    places = items(step, "premises", int, limits.MAX_STEPS)
+    texts, domain = items(step, "arguments", str), field(step, "domain", str, "")
     insist(all(0 <= place < len(earlier) for place in places), "a premise must be an earlier step")
-    arguments = [parse(text, context.claim.assumptions.callables) for text in items(step, "arguments", str, [])]
-    known = RESERVED | set(context.claim.parameters) | context.sizes
-    insist(all(argument.names <= known for argument in arguments), "an argument has a name that the claim lacks")
+    arguments = [_read_argument(context.claim, text) for text in texts]
     space = context.on(parse_domain(domain)) if domain else context
     premises = [earlier[place] for place in places]
     insist(written_size(add(*(premise.expr for premise in premises))) <= MAX_NODES, "the premises are too large")
@@ -115,21 +125,11 @@ def _replay_step(context: Context, step: object, earlier: list[Fact]) -> Fact:
     return fact
 
 
-def _require_example(claim: Claim, example: dict[str, Any]) -> None:
-    """The example fixes numbers only. What is assumed of points and declared things must then not be contradictory."""
-    values = {name(symbol): parse(field(example, symbol, str)) for symbol in example}
-    context = Context.of(Claim(ONE, claim.domain, Assumptions()))
-    insist(set(example) <= _number_parameters(claim), "the example must give values to number parameters alone")
-    for value in values.values():
-        insist(value.names <= _CONSTANTS and not context.shapes(value), "the example must be numbers")
-        context.require_defined(value)
-    remaining = []
-    for condition in (part for whole in claim.assumptions.conditions for part in conjuncts(whole)):
-        met = substitute(condition, values)
-        if condition.names <= _CONSTANTS | _number_parameters(claim):
-            context.require_defined(met)
-            context.require(met, "the example must meet the assumptions and the condition")
-        else:
-            remaining.append(met)
-    rest = replace(claim, assumptions=replace(claim.assumptions, conditions=tuple(remaining)))
-    insist(not (remaining and Context.of(rest).is_empty()), "at the example, nothing meets the assumptions")
+def _read_argument(claim: Claim, text: str) -> Expr:
+    checkpoint()
+    argument = parse(text, claim.assumptions.callables)
+    insist(
+        argument.names.issubset([*RESERVED, *claim.sizes, *claim.parameters]),
+        "an argument has a name that the claim lacks",
+    )
+    return argument

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpz_mat
 
 from kernelalgebra.algebra.balls import Calculator, Evaluation, Value, coordinates, vector
 from kernelalgebra.algebra.budget import Undecided, checkpoint
@@ -15,20 +16,24 @@ from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.germs import GermArithmetic
 from kernelalgebra.algebra.scalars import Arithmetic, Gap, Real, Scalar, enclose
 from kernelalgebra.algebra.singularities import with_limits
+from kernelalgebra.algebra.special import linearised
 from kernelalgebra.language.assumptions import Assumptions
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import REALS
-from kernelalgebra.language.functions import FUNCTIONS, dot
+from kernelalgebra.language.functions import FUNCTIONS, dot, total
 from kernelalgebra.language.tree import ZERO, Expr, X, Y
 
 Point = Sequence[Real]
-_FEW_NUMBERS, _MAX_REPEATS = 40, 20_000
+_FEW_NUMBERS, _MAX_REPEATS, _SHORT_BITS = 40, 20_000, 128
+_INNER_PRODUCTS = {dot(X, Y), dot(Y, X), total(X * Y)}
+_SQUARED_DISTANCES = {dot(X - Y, X - Y), dot(Y - X, Y - X), total((X - Y) ** 2)}
 
 
 @lru_cache(maxsize=4096)
 def _exactly(constant: Expr) -> Fraction | int | None:
+    context = Context.of(Claim(ZERO, REALS, Assumptions()))
     try:
-        return Context.of(Claim(ZERO, REALS, Assumptions())).form(constant).rational
+        return linearised(context, context.form(constant)).rational
     except Undecided:
         return None
 
@@ -78,19 +83,30 @@ def _inputs(term: Expr) -> list[Expr]:
     return list(dict.fromkeys(found for arg in term.args if arg.points for found in _inputs(arg)))
 
 
+def _scaled_products(points: Sequence[Point]) -> Any:
+    """A multiple of the matrix of inner products, in whole numbers. None unless the points are short fractions."""
+    scale = 1
+    for value in (value for point in points for value in point):
+        if not isinstance(value, fmpq) or max(value.height_bits(), scale.bit_length()) > _SHORT_BITS:
+            return None
+        scale = math.lcm(scale, int(value.q))
+    whole = fmpz_mat([[(value * scale).p for value in point] for point in points])
+    return whole * whole.transpose()
+
+
 class Entries:
     """The Gram matrix, entry by entry. What depends on one point alone, or repeats on a lattice, is worked out once."""
 
     def __init__(self, instance: Claim, points: Sequence[Point]) -> None:
-        self.instance, self.inputs, self.few = (
-            instance,
-            _inputs(instance.formula),
-            sum(map(len, points)) <= _FEW_NUMBERS,
-        )
+        self.instance, self.inputs = instance, _inputs(instance.formula)
+        self.few = sum(map(len, points)) <= _FEW_NUMBERS
+        self.by_distance = _SQUARED_DISTANCES.issuperset(self.inputs)
+        quick = not self.few and (self.by_distance or _INNER_PRODUCTS.issuperset(self.inputs))
+        self.products = _scaled_products(points) if quick else None
         self.rows: list[dict[Expr, Value]] = []
         self.columns: list[dict[Expr, Value]] = []
         self.diagonal: list[Scalar] = []
-        self.repeats: dict[tuple[Any, ...], Scalar] = {}
+        self.repeats: dict[object, Scalar] = {}
         for point in points:
             checkpoint()
             evaluate = Evaluation(LENIENT, {X: vector(point), Y: vector(point)})
@@ -102,9 +118,16 @@ class Entries:
         if row == column:
             return self.diagonal[row]
         checkpoint()
+        key: object = None
+        if (products := self.products) is not None:
+            inner = products[row, column]
+            key = int(products[row, row] + products[column, column] - 2 * inner if self.by_distance else inner)
+            if (seen := self.repeats.get(key, Gap.UNRESOLVED)) is not Gap.UNRESOLVED:
+                return seen
         evaluate = Evaluation(LENIENT, self.rows[row] | self.columns[column], same_index=False)
-        # A Ball is equal only to itself. A pair of integers hashes faster than a fraction.
-        key = tuple([(part.p, part.q) if isinstance(part, fmpq) else part for part in map(evaluate, self.inputs)])
+        if key is None:
+            # A Ball is equal only to itself. A pair of integers hashes faster than a fraction.
+            key = tuple([(part.p, part.q) if isinstance(part, fmpq) else part for part in map(evaluate, self.inputs)])
         value = self.repeats.get(key)
         if value is None:
             value = evaluate(self.instance.formula)

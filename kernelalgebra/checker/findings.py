@@ -8,6 +8,7 @@ from typing import Any
 from kernelalgebra.checker.certificate import Proof, field, items, read_condition, replay
 from kernelalgebra.checker.witness import Confirmed, Counterexample, confirm
 from kernelalgebra.errors import CertificateError, FormulaError
+from kernelalgebra.language import limits
 from kernelalgebra.language.claim import Claim, read_claim
 from kernelalgebra.language.tree import ONE
 
@@ -85,9 +86,10 @@ def replayed(data: Any, is_hint: bool = False) -> Findings:
         if wanted not in (None, data.get(key) is not None):
             raise CertificateError(f"a result that is {verdict} must have {'a' if wanted else 'no'} {key}")
     text, certificate, witness = map(data.get, keys)
-    notes, obstacle = tuple(items(data, "notes", str, [])), _obstacle(data) if verdict == "unknown" else None
+    notes, obstacle = tuple(items(data, "notes", str)), _obstacle(data) if verdict == "unknown" else None
     if verdict == "unknown" and data.get("formula") is None:
         return Findings(verdict, None, notes=notes, obstacle=obstacle)
+    listed = [] if is_hint else items(data, "hints", dict, limits.MAX_HINTS)
     try:
         claim = read_claim(field(data, "formula", str), field(data, "domain", str), field(data, "assume", str, ""))
         condition = ONE if text is None else read_condition(claim, field(data, "condition", str))
@@ -95,7 +97,6 @@ def replayed(data: Any, is_hint: bool = False) -> Findings:
         raise CertificateError(f"the claim cannot be read: {error}") from error
     proofs = () if certificate is None else tuple(replay(claim, condition, certificate, judgment))
     confirmed = None if witness is None else confirm(claim, Counterexample.from_data(witness))
-    listed = [] if is_hint else field(data, "hints", list, [])
     hints = tuple((field(hint, "advice", str), replayed(hint, is_hint=True)) for hint in listed)
     counterexample = confirmed.counterexample if confirmed else None
     return Findings(
@@ -106,5 +107,5 @@ def replayed(data: Any, is_hint: bool = False) -> Findings:
 def _obstacle(data: Any) -> Obstacle:
     given = field(data, "obstacle", dict, {})
     part, reason, assumption = (field(given, key, str, "") for key in ("part", "reason", "assumption"))
-    searched, suspicions = (tuple(items(given, key, str, [])) for key in ("searched", "suspicions"))
+    searched, suspicions = (tuple(items(given, key, str)) for key in ("searched", "suspicions"))
     return Obstacle(part, reason, assumption, searched, suspicions)

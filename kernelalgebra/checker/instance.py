@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 
-from flint import fmpq_mat
-
-from kernelalgebra.algebra.budget import written_size
-from kernelalgebra.algebra.scalars import rational
+from kernelalgebra.algebra.budget import Undecided, checkpoint, written_size
+from kernelalgebra.algebra.scalars import MAX_BITS, rational
 from kernelalgebra.errors import CertificateError
 from kernelalgebra.language import limits
 from kernelalgebra.language.assumptions import Assumptions, Declaration
@@ -16,6 +15,7 @@ from kernelalgebra.language.functions import norm, sqrt
 from kernelalgebra.language.parser import parse
 from kernelalgebra.language.shapes import Length, Shapes, fixed
 from kernelalgebra.language.tree import (
+    ARRAY_OPERATIONS,
     COMPARISONS,
     DIM,
     ZERO,
@@ -36,14 +36,13 @@ CONSTANTS = frozenset({"pi", "e"})
 # Real and finite at all real arguments.
 _TOTAL = {*COMPARISONS, "number", "name", "add", "mul", "neg", "list", "index", "slice", "sum", "prod", "dot"}
 _TOTAL |= {"exp", "abs", "sin", "cos", "tanh", "min", "max", "where"}
-_ON_ARRAYS = ("list", "index", "slice", "entry", "matmul", "sqrtm")
+_MAX_PUT_IN = 30_000  # nodes, over all calls of declared functions
 _GAUSSIAN = node("exp", -(norm(X - Y) ** 2))
 
 
 def instantiate(claim: Claim, values: Mapping[str, Expr], dimension: int) -> Claim:
     """The conditions of the result still have to be checked. Raises FormulaError where shapes do not fit."""
-    if set(values) != set(claim.parameters):
-        raise CertificateError(f"a counterexample gives a value to exactly these: {', '.join(claim.parameters)}")
+    require_each_parameter(claim, values)
     if dimension < claim.least_dimension:
         raise CertificateError(f"the claim is about points with at least {claim.least_dimension} coordinate(s)")
     domain = claim.domain.with_dimension(dimension)
@@ -52,9 +51,12 @@ def instantiate(claim: Claim, values: Mapping[str, Expr], dimension: int) -> Cla
     for symbol, value in values.items():
         _require_kind(symbol, declared[symbol].kind if symbol in declared else "number", value)
     sizes: dict[int | str | None, Length | None] = {"d": fixed(dimension), "dim": fixed(dimension)}
-    for size in {found.size for found in claim.assumptions.declarations if isinstance(found.size, str)} - set(sizes):
-        if size in values:
-            sizes[size] = fixed(_count(size, values[size]))
+    sizes |= {size: fixed(_count(size, values[size])) for size in claim.sizes & values.keys()}
+    calls = Counter(
+        term.value for term in subterms(all_of([claim.formula, *claim.assumptions.conditions])) if term.op == "apply"
+    )
+    if sum(count * written_size(values[symbol]) for symbol, count in calls.items()) > _MAX_PUT_IN:
+        raise CertificateError("the formulas of the declared functions are too long")
 
     def sized(declaration: Declaration, value: Expr) -> Expr:
         size = "dim" if declaration.kind == "vector" and declaration.size is None else declaration.size
@@ -86,6 +88,11 @@ def instantiate(claim: Claim, values: Mapping[str, Expr], dimension: int) -> Cla
     return Claim(formula, domain, Assumptions(conditions))
 
 
+def require_each_parameter(claim: Claim, symbols: Iterable[str]) -> None:
+    if set(symbols) != set(claim.parameters):
+        raise CertificateError(f"a counterexample gives a value to exactly these: {', '.join(claim.parameters)}")
+
+
 def _count(symbol: str, value: Expr) -> int:
     if value.op != "number" or value.value.denominator != 1 or value.value < 1:
         raise CertificateError(f"{symbol} is a length, so it must be a positive whole number")
@@ -93,6 +100,7 @@ def _count(symbol: str, value: Expr) -> int:
 
 
 def read_constant(text: str) -> Expr:
+    checkpoint()
     value = parse(text)
     _require_kind(text[:40], "number", value)
     return value
@@ -114,7 +122,7 @@ def _require_kind(symbol: str, kind: str, value: Expr) -> None:
 
 def _is_constant(value: Expr) -> bool:
     """That it is real and finite is checked where it is evaluated."""
-    return value.names <= CONSTANTS and not contains(value, *_ON_ARRAYS)
+    return value.names <= CONSTANTS and not contains(value, *ARRAY_OPERATIONS)
 
 
 def _is_vector(value: Expr) -> bool:
@@ -128,9 +136,23 @@ def _is_square(value: Expr) -> bool:
 def _is_semidefinite(value: Expr) -> bool:
     if not _is_square(value):
         return False
-    matrix = fmpq_mat([[rational(entry.value) for entry in row.args] for row in value.args])
-    # det(t + A) has real roots only, and none is positive exactly when no coefficient is negative.
-    return bool(matrix == matrix.transpose()) and all(c >= 0 for c in (-matrix).charpoly().coeffs())
+    rows = [[rational(entry.value) for entry in row.args] for row in value.args]
+    if rows != [list(column) for column in zip(*rows, strict=True)]:
+        return False
+    # By elimination, which unlike a library's characteristic polynomial can be stopped before it fills the memory.
+    while rows:
+        pivot, *rest = rows.pop(0)
+        if pivot < 0 or (pivot == 0 and any(rest)):
+            return False
+        if max(entry.height_bits() for entry in (pivot, *rest)) > MAX_BITS:
+            raise Undecided("the numbers in a matrix are too long")
+        for place, lead in enumerate(rest):
+            checkpoint()
+            row = rows[place][1:]
+            rows[place] = (
+                [entry - lead / pivot * above for entry, above in zip(row, rest, strict=True)] if lead else row
+            )
+    return True
 
 
 def _is_whole_power(term: Expr) -> bool:

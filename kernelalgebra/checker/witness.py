@@ -14,13 +14,13 @@ from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.precision import precision
 from kernelalgebra.algebra.scalars import Gap, Real, Scalar, enclose
 from kernelalgebra.checker.entries import LENIENT, Entries, constant, limit_along, requirements, unmet, written_value
-from kernelalgebra.checker.instance import instantiate, read_constant
+from kernelalgebra.checker.instance import instantiate, read_constant, require_each_parameter
 from kernelalgebra.checker.universal import fails_for_all_parameters
 from kernelalgebra.errors import CertificateError, FormulaError
 from kernelalgebra.language import limits
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.parser import parse
-from kernelalgebra.language.tree import Expr
+from kernelalgebra.language.tree import INF, Expr, X, subterms
 
 # The Gram matrix of more points than this is not shown.
 SHOWN_POINTS = 12
@@ -84,8 +84,11 @@ def confirm(claim: Claim, counterexample: Counterexample) -> Confirmed:
     """Raises CertificateError unless the counterexample is proved to refute the claim."""
     witness, complaint = _well_formed(counterexample), ""
     try:
+        require_each_parameter(claim, witness.parameters)
         values = {symbol: parse(text) for symbol, text in witness.parameters.items()}
         instance = instantiate(claim, values, len(witness.points[0]))
+        if len(witness.points) * _values_held(instance) > limits.MAX_VALUES:
+            raise CertificateError(f"the points and the formula need more than {limits.MAX_VALUES:,} numbers")
         numbers = [value for symbol, value in values.items() if not claim.assumptions.kind(symbol)]
         for bits in PRECISIONS:
             try:
@@ -97,6 +100,14 @@ def confirm(claim: Claim, counterexample: Counterexample) -> Confirmed:
     except (FormulaError, Undecided, RecursionError) as error:
         complaint = f"the counterexample cannot be checked: {error}"
     raise CertificateError(complaint)
+
+
+def _values_held(instance: Claim) -> int:
+    """By the evaluation at one point, which keeps every subterm."""
+    terms = {term for whole in (X, instance.formula, *requirements(instance)) for term in subterms(whole)}
+    matrices = {term.args[0] for term in terms if term.op in ("matmul", "entry")}
+    lengths = (instance.shapes(term) for term in terms if term not in matrices and term is not INF)
+    return sum(length.offset if length else 1 for length in lengths)
 
 
 def _is_list(data: Any, depth: int) -> TypeGuard[list[Any]]:

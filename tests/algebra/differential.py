@@ -4,8 +4,6 @@ python -m tests.algebra.differential FIRST_SEED COUNT
 """
 
 import random
-import sys
-from collections import Counter
 from contextlib import suppress
 
 from kernelalgebra.algebra.budget import OutOfTime, Undecided, time_limit
@@ -19,6 +17,7 @@ from kernelalgebra.language.tree import ZERO, name, node, substitute, subterms, 
 from tests import samples
 from tests.algebra.form_values import count, value_of
 from tests.reference import CLOSE, Sample, Undefined, Unreliable, mp
+from tests.seeds import run_seeds
 
 
 def _listed(text):
@@ -49,7 +48,8 @@ SPECIAL = _listed(
     """sin(U); cos(U); tan(U); cos(pi*U); sin(pi*U/2); sin(U)*cos(V); cos(abs(U)); acos(U); asin(U); cos(acos(U)/2);
     sin(3*acos(U) + V); acos(cos(U)); acos(sqrt(U)); atan(U); asinh(U); erf(U); erfc(U); sinh(U); cosh(U); tanh(U);
     gamma(U); gamma(U + 2); factorial(U); beta(U, V); binomial(U, V); gcd(U, V); lcm(U, V); floor(U); floor(U/2);
-    besselj(U, V); besseli(a, U); besselk(1/2, U); sin(2*U) - sin(U); integer(U)"""
+    besselj(U, V); besseli(a, U); besselk(1/2, U); sin(2*U) - sin(U); integer(U); cos(U + pi/4); sin(U - pi/3);
+    besselj(1/2, U); besselj(5/2, U)"""
 )
 BRANCHES = _listed(
     """U > V; U == V; U <= 0; U != 0; (U > 0) or (V > 0); not U; U and V; where(U > 0, V, W); where(U > 0, log(U), V);
@@ -69,9 +69,11 @@ QUOTIENTS = _listed(
     (exp(U) - 1)/U; (exp(U) - exp(V))/(U - V); (U - V)/(log(U) - log(V)); U^a*besselk(a, U); besselj(a, U)/U^a;
     U*besselk(1, 2*U); sin(a*U)/U; sin(U)/sin(2*U); U^a/U; U^2/(U^2 + V^2); U^2*V^2/(U^2 + V^2); W*sin(U)/U;
     sin(U)/(U*V); tanh(U)/sqrt(U); sqrt(U)/U^(1/2); (U - V)^2/(U + V); sin(norm(U))/norm(U); U/norm(U);
-    (U + sin(pi*U))/U; abs(U)^abs(V)*sin(U)/U; (U^a - V^a)/(U - V); abs(U)/U^2; besseli(1, U)/U; log(1 + U)/U"""
+    (U + sin(pi*U))/U; abs(U)^abs(V)*sin(U)/U; (U^a - V^a)/(U - V); abs(U)/U^2; besseli(1, U)/U; log(1 + U)/U;
+    sin(3*U)/sin(U); sin(2*pi*U)^2/sin(pi*U)^2; U*log(V/U); (exp(U*V) - 1)/(U*V); log(U)/(U - 1); sin(U*V)/(U*V)"""
 )
 RELATIONS = (">", ">=", "<", "<=", "!=", "==")
+STEPS = ("sign", "floor", "delta", "integer", "gcd", "lcm", "entry", "noise", "and", "or", "not", *RELATIONS)
 
 
 class Disagreement(Exception):
@@ -210,20 +212,11 @@ def run(seed, tally, trees=40):
     trial = Trial(seed, tally)
     for _ in range(trees):
         trial.attempt(trial.grow)
-    steps = ("sign", "floor", "delta", "integer", "gcd", "lcm", "entry", "noise", "and", "or", "not", *RELATIONS)
-    trial.pool = [tree for tree in trial.pool if tree.depth < 5 and not any(t.op in steps for t in subterms(tree))]
+    trial.pool = [tree for tree in trial.pool if tree.depth < 5 and not any(t.op in STEPS for t in subterms(tree))]
     trial.pool += [trial.read(text) for text in LEAVES[:8] + ["norm(x - y)"]]
     for _ in range(trees // 2):
         trial.attempt(trial.check_limit)
 
 
 if __name__ == "__main__":
-    first, number = map(int, sys.argv[1:])
-    totals = Counter()
-    for seed in range(first, first + number):
-        try:
-            run(seed, totals)
-        except Exception as error:
-            totals["faults"] += 1
-            print(f"seed {seed}: {error!r}", flush=True)
-    print(dict(totals))
+    run_seeds(run)

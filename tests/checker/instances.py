@@ -68,6 +68,7 @@ NEGATIVE = [
         "(0,inf)^d",
         "",
     ),
+    (by("poisson", by("separable", "x"), "x"), "(x + y)/(2*x^2 + 2*y^2)", OPEN, ""),
 ]
 FUNCTIONS = [
     (by("cm_exp", "a"), "exp(-a*x)", CLOSED, "a >= 0"),
@@ -160,7 +161,19 @@ SPECIAL = [
     (by("gegenbauer", "x", 2), "(dim*dot(x, y)^2 - 1)/(dim - 1)", "S^d", ""),
     (by("gegenbauer", "x", 5), "(63*dot(x, y)^5 - 70*dot(x, y)^3 + 15*dot(x, y))/8", "S^2", ""),
     (by("gamma_moment", "x"), "gamma(x + y)", OPEN, ""),
+    (by("uniform_moment", "x"), "(exp(x + y) - 1)/(x + y)", "R", ""),
     (by("beta_moment", "x", "c"), "beta(x + y, c)", OPEN, "c > 0"),
     (by("contractive_multiplier", "x", "1/2", "1/2"), "(1 - (1 + x)*(1 + y)/4)/(1 - x*y)", "(-1,1)", ""),
 ]
-INSTANCES = CLOSURE + NEGATIVE + FUNCTIONS + LINE + RADIAL + SPECIAL
+CURVED = [
+    (by("arc_length", "x", 1), "min(abs(x - y), 1 - abs(x - y))", "[0,1]", ""),
+    (
+        by("hyperbolic", by("separable", "x")),
+        "asinh(sqrt(((x + y)/sqrt(4*x*y) - 1)/2))",
+        OPEN,
+        "",
+    ),
+    (by("great_circle_radial", by("askey", 3, 2).on(CLOSED), "pi", "x"), "max(1 - acos(dot(x, y))/pi, 0)^2", "S^3", ""),
+    (by("great_circle_radial", by("askey", 1, 1).on(CLOSED), 2, "x"), "max(1 - acos(dot(x, y))/2, 0)", "S^1", ""),
+]
+INSTANCES = CLOSURE + NEGATIVE + FUNCTIONS + LINE + RADIAL + SPECIAL + CURVED

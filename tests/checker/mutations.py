@@ -5,8 +5,6 @@ python -m tests.checker.mutations FIRST_SEED COUNT
 
 import random
 import re
-import sys
-from collections import Counter
 from contextlib import suppress
 
 from kernelalgebra.algebra.budget import OutOfTime, Undecided, time_limit
@@ -22,6 +20,7 @@ from tests.checker.instances import INSTANCES
 from tests.checker.meaning import verdicts
 from tests.checker.proofs import by
 from tests.reference import Undefined
+from tests.seeds import run_seeds
 
 DOMAINS = [*LINES, *SPACES[:16], "(-1,1)", "[0,inf)", "(0,inf)", "simplex^1", "B^1", "[1,2]"]
 NUMBERS = "0 1 2 3 4 (1/2) (-1) (3/2) (-1/2) (5/4) (3/4) dim".split()
@@ -117,12 +116,4 @@ def run(seed, tally):
 
 
 if __name__ == "__main__":
-    first, number = map(int, sys.argv[1:])
-    totals = Counter()
-    for seed in range(first, first + number):
-        try:
-            run(seed, totals)
-        except Exception as error:
-            totals["faults"] += 1
-            print(f"seed {seed}: {error!r}", flush=True)
-    print(dict(totals))
+    run_seeds(run)

@@ -43,10 +43,13 @@ def test_a_case_that_is_undefined_covers_nothing():
     ("cases", "reason"),
     [
         (None, "'cases' must be of type list"),
-        ([], "a certificate needs a case"),
-        ([[]], "'when' must be of type str"),
-        ([{"steps": []}], "a proof has from 1 to"),
-        ([{"steps": [None] * (limits.MAX_STEPS + 1)}], "a proof has from 1 to"),
+        ([], "a certificate has from 1 to"),
+        ([case(LINEAR)] * (limits.MAX_CASES + 1), "a certificate has from 1 to"),
+        ([[]], "'steps' must be of type list"),
+        ([{"steps": []}], "a case needs a step"),
+        ([{"steps": [None] * (limits.MAX_STEPS // 2 + 1)}] * 2, "a certificate has at most"),
+        ([case(by("features", *["x"] * (limits.MAX_ARGUMENTS + 1)))], "'arguments' may have at most"),
+        ([case(by("combination", LINEAR, *[1, "x"] * 65))], "at most 64 maps"),
         ([case(LINEAR, cuts=[0])], "the cuts must be two numbers"),
         ([case(LINEAR, cuts=[0, -1])], "the cuts must be two numbers"),
         ([case(LINEAR, cuts=[0, True])], "'cuts' must be of type int"),
@@ -127,8 +130,8 @@ def test_an_example_shows_that_the_condition_can_be_met(assume):
         ("", {}, "the example must meet"),
         ("a < 0", {"a": "1"}, "the example must meet"),
         ("", {"a": "1", "pi": "1"}, "values to number parameters alone"),
-        ("", {"a": "x^2"}, "the example must be numbers"),
-        ("sum(a) > a", {"a": "[1, 1]"}, "the example must be numbers"),
+        ("", {"a": "x^2"}, "x^2 must be a number"),
+        ("sum(a) > a", {"a": "[1, 1]"}, "[1, 1] must be a number"),
         ("", {"a": "1", "q": "sqrt(-1)"}, "sqrt(-1) must be defined"),
         ("sqrt(-a)^2 < 0", {"a": "1"}, "sqrt(-1) must be defined"),
         ("x > a", {"a": "2"}, "at the example, nothing meets the assumptions"),
@@ -138,3 +141,24 @@ def test_an_example_shows_that_the_condition_can_be_met(assume):
 def test_a_false_example_is_rejected(assume, example, reason):
     with rejected(reason):
         check([case(SCALED, when="a >= 0")], "a*x*y + 0*q", "[0,1]", assume, "a >= 0", example=example)
+
+
+@pytest.mark.parametrize("assume", ["x > a", "vector(l), l > a, l < 1", "x[1] > a", "x[0] + x[1] > 2*a"])
+def test_an_example_must_leave_some_vector(assume):
+    def at(value):
+        return check([case(SCALED, when="a >= 0")], "a*dot(x, y)", "[0,1]^d", assume, "a >= 0", example={"a": value})
+
+    assert at("1/2")
+    with rejected("at the example, nothing meets the assumptions"):
+        at("1")
+
+
+@pytest.mark.parametrize("count", ["0", "1", "5/2"])
+def test_an_example_gives_a_size_a_length_that_the_claim_admits(count):
+    def at(value):
+        proof = case(by("scale", by("features", "f(x)[1]"), "3 - m"), when="m <= 3")
+        return check([proof], "(3 - m)*f(x)[1]*f(y)[1]", "R", "function(f, R^m)", "m <= 3", example={"m": value})
+
+    assert at("2")
+    with rejected("the example must meet"):
+        at(count)

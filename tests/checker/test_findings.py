@@ -62,6 +62,12 @@ def test_an_obstacle_is_kept():
         (VALID | {"formula": "x*"}, "the claim cannot be read"),
         (VALID | {"domain": "[0,log(-1)]"}, "log(-1) must be defined"),
         (INVALID | {"hints": [VALID | {"advice": "sign", "formula": "x + y"}]}, "another formula"),
+        (INVALID | {"hints": [VALID | {"advice": "sign"}] * 21}, "'hints' may have at most 20 items"),
+        (INVALID | {"domain": "[2 @ 3,inf)"}, "must be given by numbers"),
+        (INVALID | {"domain": "[2[5],inf)"}, "must be given by numbers"),
+        (INVALID | {"domain": " x ".join(["R"] * 501)}, "at most 500 factors"),
+        (INVALID | {"assume": "function(f, R^pi)"}, "pi has another meaning"),
+        (INVALID | {"assume": "function(f, R^l), vector(l)"}, "l has another meaning"),
     ],
 )
 def test_an_edited_result_is_rejected(data, reason):

@@ -139,6 +139,7 @@ NEGATIVE = [
     miss(by("gneiting", DECAY.on(CLOSED), SQUARE, 1, "x"), "the diagonal of h must be positive"),
     miss(by("gneiting", DECAY.on(CLOSED), SHIFTED_SQUARE, 100, "x"), "at least half the dimension", "R^d"),
     miss(by("gneiting", DECAY.on(CLOSED), SHIFTED_SQUARE, "1/2", "x", "x^2"), "at least half the dimension"),
+    miss(by("poisson", SQUARE, "x"), "the diagonal of h must be positive"),
 ]
 FUNCTIONS = [
     miss(by("cm_exp", -1), "the rate must not be negative", CLOSED),
@@ -314,11 +315,21 @@ SPECIAL = [
     miss(by("contractive_multiplier", "x", *[0] * 41), "too high a degree", "(-1,1)"),
     miss(by("contractive_multiplier", "x", "1/2", "0.51"), "the Fourier series must not be negative", "(-1,1)"),
 ]
+ASKEY = by("askey", 3, 2).on(CLOSED)
+CURVED = [
+    miss(by("arc_length", "x", 1), "at most one turn apart", "[0,1.01]"),
+    miss(by("hyperbolic", SQUARE), "the diagonal must be positive"),
+    miss(by("great_circle_radial", by("askey", 5, 3).on(CLOSED), 1, "x"), "at most four coordinates", "S^4"),
+    miss(by("great_circle_radial", by("askey", 2, 2).on(CLOSED), 1, "x"), "valid in enough dimensions", "S^2"),
+    miss(by("great_circle_radial", ASKEY, 1, "x"), "must land on the unit sphere", "B^3"),
+    miss(by("great_circle_radial", ASKEY, 0, "x"), "above 0 and at most pi", "S^2"),
+    miss(by("great_circle_radial", ASKEY, "3.15", "x"), "above 0 and at most pi", "S^2"),
+    miss(by("great_circle_radial", by("sinc", 3).on(CLOSED), 1, "x"), "must vanish beyond 1", "S^2"),
+]
+MISSES = DERIVATION + CLOSURE + NEGATIVE + FUNCTIONS + LINE + RADIAL + SPECIAL + CURVED
 
 
-@pytest.mark.parametrize(
-    ("proof", "reason", "domain", "assume"), DERIVATION + CLOSURE + NEGATIVE + FUNCTIONS + LINE + RADIAL + SPECIAL
-)
+@pytest.mark.parametrize(("proof", "reason", "domain", "assume"), MISSES)
 def test_a_near_miss_is_rejected_at_its_last_step(proof, reason, domain, assume):
     with pytest.raises(CertificateError, match=rf"^step {len(steps_of(proof))}: .*{re.escape(reason)}"):
         replayed_fact(proof, "0", domain, assume)
