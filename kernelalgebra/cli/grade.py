@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
@@ -34,18 +34,30 @@ def command(
     rules: Annotated[str | None, typer.Option(help='Those that an answer may use: "basic", or a list.')] = None,
     format: Annotated[Format, typer.Option(help="How to write the table.")] = Format.text,
     timeout: Annotated[float, typer.Option(help="Seconds for each answer.")] = 10,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv file for a spreadsheet.")] = None,
 ) -> None:
     """Mark derivations, feature maps and counterexamples. Exit status: 0 if all are accepted, else 1; 2 bad input."""
     import chardet
 
     from kernelalgebra.grading import grade
 
+    if output and (output.suffix.lower() != ".csv" or output.resolve() in map(Path.resolve, answers)):
+        raise DataError(f"the output must be a .csv file that is not an answer, unlike {output}")
     marks = {}
     for path in _files(answers):
+        if output and path.resolve() == output.resolve():
+            continue
         data = path.read_bytes()
         text = data.decode(chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8", "replace")
         marks[_printable(str(path))] = grade(claim.strip(), text, domain, assume, rules, timeout)
-    (_write_csv if format is Format.csv else _write_text)(marks)
+    if format is Format.csv:
+        _write_csv(marks, sys.stdout)
+    else:
+        _write_text(marks)
+    if output:
+        # Without the byte order mark, Excel garbles every name that is not ASCII.
+        with output.open("w", encoding="utf-8-sig", newline="") as file:
+            _write_csv(marks, file)
     raise typer.Exit(0 if all(marks.values()) else 1)
 
 
@@ -72,8 +84,8 @@ def _inert(cell: str) -> str:
     return re.sub(r"""(^|;\s*)(?=[\s"]*[=+\-@＝＋－＠])""", r"\1'", " ".join(_printable(cell).split()))
 
 
-def _write_csv(marks: dict[str, Mark]) -> None:
-    table = csv.writer(sys.stdout, lineterminator="\n")
+def _write_csv(marks: dict[str, Mark], file: TextIO) -> None:
+    table = csv.writer(file, lineterminator="\n")
     table.writerow(COLUMNS)
     for name, mark in marks.items():
         first_line, remarks = mark.reason.partition("\n")[0], " ".join(map(str, mark.remarks))

@@ -9,7 +9,21 @@ from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.language.functions import sqrt
-from kernelalgebra.language.tree import DIM, ONE, ZERO, Expr, X, diagonal, is_negated, mul, name, number, subterms, swap
+from kernelalgebra.language.tree import (
+    DIM,
+    ONE,
+    ZERO,
+    E,
+    Expr,
+    X,
+    diagonal,
+    is_negated,
+    mul,
+    name,
+    number,
+    subterms,
+    swap,
+)
 from kernelalgebra.search.trees import simplified
 
 
@@ -25,6 +39,11 @@ def factors(expr: Expr) -> list[Expr]:
 def constant_and_rest(expr: Expr) -> tuple[Expr, Expr]:
     parts = factors(expr)
     return mul(*(part for part in parts if not part.points)), mul(*(part for part in parts if part.points))
+
+
+def is_exponential(expr: Expr) -> bool:
+    """Its exponent is then its last argument."""
+    return expr.op == "exp" or (expr.op == "pow" and expr.args[0] is E)
 
 
 def left_factor(expr: Expr) -> Expr:

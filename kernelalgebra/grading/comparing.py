@@ -40,20 +40,42 @@ def _probe(context: Context) -> tuple[Array, dict[str, float], Direct] | None:
     return points, values, Direct({**values, "x": points[:, None], "y": points[None]}, dimension, same)
 
 
+@lru_cache(maxsize=4096)
+def _sampled(context: Context, expr: Expr) -> tuple[Array, Array] | None:
+    """The values at every pair of points, and how far rounding may have moved them."""
+    probe = _probe(context)
+    if probe is None or context.shapes(expr):
+        return None
+    points, _, direct = probe
+    with np.errstate(all="ignore"):
+        values = np.broadcast_to(direct(expr)[..., 0], (len(points),) * 2)
+        # A sum keeps the rounding of its largest term.
+        terms = (arg for term in subterms(expr) if term.op == "add" for arg in term.args)
+        size = reduce(np.maximum, (abs(direct(term)).max(-1) for term in terms), abs(values))
+    return values, _TOLERANCE * (size + 1e-6)
+
+
+def _apart(context: Context, left: Expr, right: Expr) -> tuple[Array, Array, Array] | None:
+    first, second = _sampled(context, left), _sampled(context, right)
+    if first is None or second is None:
+        return None
+    with np.errstate(all="ignore"):
+        return first[0], second[0], abs(first[0] - second[0]) > first[1] + second[1]
+
+
+def differ(context: Context, left: Expr, right: Expr) -> bool:
+    compared = _apart(context, left, right)
+    return compared is not None and bool(compared[2].any())
+
+
 def difference(context: Context, left: Expr, right: Expr) -> str | None:
     """Such as "at x = 1, y = 2 they are 3 and 4"; "" if they agree wherever tried, and None if they were not tried."""
-    probe = _probe(context)
-    if probe is None or context.shapes(left) or context.shapes(right):
+    probe, compared = _probe(context), _apart(context, left, right)
+    if probe is None or compared is None:
         return None
-    points, values, direct = probe
-    with np.errstate(all="ignore"):
-        a, b = (np.broadcast_to(direct(side)[..., 0], (len(points),) * 2) for side in (left, right))
-        # A sum keeps the rounding of its largest term.
-        terms = (arg for side in (left, right) for term in subterms(side) if term.op == "add" for arg in term.args)
-        size = reduce(np.maximum, (abs(direct(term)).max(-1) for term in terms), abs(a) + abs(b))
-        apart = abs(a - b) > _TOLERANCE * (size + 1e-6)
+    (points, values, _), (a, b, apart) = probe, compared
     if not apart.any():
-        return "" if np.isfinite(size).any() else None
+        return "" if (np.isfinite(a) & np.isfinite(b)).any() else None
     row, column = min(np.argwhere(apart), key=lambda pair: (pair.max() // _POINTS, abs(points[pair]).sum()))
     texts = {"x": show_point(points[row]), "y": show_point(points[column])} | {s: f"{v:g}" for s, v in values.items()}
     where = ", ".join(f"{symbol} = {text}" for symbol, text in texts.items() if symbol in left.names | right.names)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from kernelalgebra.grading.candidates import constant_and_rest, factors, left_factor, tidied
+from kernelalgebra.grading.candidates import constant_and_rest, factors, is_exponential, left_factor, tidied
 from kernelalgebra.grading.comparing import difference
 from kernelalgebra.grading.steps import Step
 from kernelalgebra.language.functions import FUNCTIONS, integer
-from kernelalgebra.language.tree import ONE, ZERO, E, Expr, diagonal, equals, is_negated, mul, swap
+from kernelalgebra.language.tree import ONE, ZERO, Expr, diagonal, equals, is_negated, mul, swap
 
 ONE_MATRIX = (
     "one Gram matrix is not a proof: a kernel is valid only if the matrix of every finite set of points is positive "
@@ -44,11 +44,13 @@ class Mistakes:
             return None
         if not expr.points:
             return self._sign(expr, "constant")
+        if len(expr.points) == 1 and difference(self.step.context, expr, swap(expr)):
+            return f"{self.show(expr)} is not valid: it depends on one point alone, so it is not symmetric"
         if self._vanishes_on_diagonal_only(expr):
             return f"{self.show(expr)} is not valid: it is 0 where x = y but not everywhere, and {_SCHWARZ}"
         if expr.op == "add":
             return self._sum(expr)
-        if expr.op == "exp" or (expr.op == "pow" and expr.args[0] is E):
+        if is_exponential(expr):
             exponent = expr.args[-1]
             if self.valid(-exponent):
                 return f"{self.show(expr)} has minus a kernel in its exponent. {_DECAY}"
@@ -62,6 +64,15 @@ class Mistakes:
         if expr.op in FUNCTIONS and len(expr.args) == 1 and len(expr.points) == 2 and self.valid(expr.args[0]):
             return f"no closure rule gives {self.show(expr)}: a function of a valid kernel need not be valid"
         return None
+
+    def fallacy(self, expr: Expr) -> str | None:
+        """For a difference or a root of valid kernels. It may happen to be valid, but not for that reason."""
+        if expr.op == "add" and any(map(is_negated, expr.args)):
+            terms = (-term if is_negated(term) else term for term in expr.args)
+            return self._sum(expr) if all(map(self.valid, terms)) else None
+        order = expr.args[1] if expr.op == "pow" else ONE
+        is_root = expr.op == "sqrt" or (order.op == "number" and order.value % 1)
+        return self._power(expr) if is_root and expr.points and self.valid(expr.args[0]) else None
 
     def _vanishes_on_diagonal_only(self, expr: Expr) -> bool:
         context = self.step.context

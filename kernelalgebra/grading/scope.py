@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.grading.faults import Fault
-from kernelalgebra.grading.lines import split_items, unbracketed
+from kernelalgebra.grading.lines import MAP_NAME, split_items, unbracketed
+from kernelalgebra.grading.series import INFINITE_SUM, summed
 from kernelalgebra.interop.notation.names import Name, symbol_name
 from kernelalgebra.interop.notation.points import USUAL, Pair
 from kernelalgebra.interop.notation.source import Source
@@ -25,6 +27,8 @@ from kernelalgebra.language.parser import parse
 from kernelalgebra.language.tree import RESERVED, Expr, X, Y, name, node, substitute, swap, transform
 
 MAX_OPERATIONS = 20_000
+_TOTAL = "Total0"  # stands for an infinite sum while what comes before it is read
+DECIMAL_COMMA = "write a decimal with a point, as in 0.5"
 
 
 @dataclass(frozen=True)
@@ -33,13 +37,13 @@ class Definition:
     expr: Expr
     arity: int
 
-    @property
-    def pattern(self) -> str:
-        """k1, k_1 and k_{1} are one name, and so are their Greek and Unicode spellings once plain."""
-        stem, index = _stem_and_index(self.word)
-        tail = rf"(?:_?{index}|_\{{{index}\}})`?" if index else ""
-        end = r"(?![0-9_'])" if index.isdigit() else r"(?![\w'])"
-        return rf"(?<![A-Za-z_\\])(?<!_\{{)\\?{re.escape(stem)}`?+{tail}{chr(39) * self.word.primes}{end}"
+
+def pattern_of(word: Name) -> str:
+    """k1, k_1 and k_{1} are one name, and so are their Greek and Unicode spellings once plain."""
+    stem, index = _stem_and_index(word)
+    tail = rf"(?:_?{index}|_\{{{index}\}})`?" if index else ""
+    end = r"(?![0-9_'])" if index.isdigit() else r"(?![\w'])"
+    return rf"(?<![A-Za-z_\\])(?<!_\{{)\\?{re.escape(stem)}`?+{tail}{chr(39) * word.primes}{end}"
 
 
 def _stem_and_index(word: Name) -> tuple[str, str]:
@@ -57,6 +61,7 @@ def word_of(label: str) -> Name:
 class Scope:
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
+        self._taken = {*RESERVED, *claim.parameters, *FUNCTIONS.keys() - {"gamma", "beta"}}
         self._definitions: dict[tuple[str, str, int], Definition] = {}
         for declared in claim.assumptions.declarations:
             if declared.kind == "kernel":
@@ -65,6 +70,11 @@ class Scope:
     def _store(self, definition: Definition) -> None:
         self._definitions[*_stem_and_index(definition.word), definition.word.primes] = definition
 
+    def index_of(self, label: str) -> str:
+        """The n of phi_n, which names a feature for each n = 0, 1, ...; nothing for any other name."""
+        index = word_of(label).sub if MAP_NAME.match(label) else ""
+        return index if len(index) == 1 and index.islower() and index not in self._taken else ""
+
     def meaning(self, label: str) -> Expr | None:
         word = word_of(label)
         found = self._definitions.get((*_stem_and_index(word), word.primes))
@@ -72,8 +82,7 @@ class Scope:
 
     def define(self, label: str, expr: Expr, variables: tuple[str, ...] = ()) -> None:
         word = word_of(label)
-        taken = {*RESERVED, *self.claim.parameters, *FUNCTIONS.keys() - {"gamma", "beta"}}
-        if str(word) in taken and self.meaning(label) is not expr:
+        if str(word) in self._taken and self.meaning(label) is not expr:
             raise Fault(f"{word} has a meaning already: choose another name", "unreadable")
         self._store(Definition(word, expr, len(variables) or (1 if expr.points == {"x"} else 2)))
 
@@ -87,37 +96,50 @@ class Scope:
             names[each.expr] = name(str(each.word) + "(x)" * (each.arity == 1))
         return str(substitute(expr, {part: label for part, label in names.items() if not (whole and part is expr)}))
 
-    def read(self, text: str, variables: tuple[str, ...] = (), domain: Domain | None = None) -> Expr:
+    def read(self, text: str, variables: tuple[str, ...] = (), domain: Domain | None = None, index: str = "") -> Expr:
+        """`index` is one more name that the text may use."""
         if "\ufffd" in text:
             raise Fault("a character in this line is not UTF-8: save the file with that encoding", "unreadable")
         if (inside := unbracketed(text)) is not None:
             return node("list", *(self.read(item, variables, domain) for item in split_items(inside)))
+        if (series := INFINITE_SUM.search(text)) and series["index"] not in self._taken:
+            total = summed(self.read(text[series.end() :], variables, domain, series["index"]), series["index"])
+            whole = self.read(f"{text[: series.start()]} {_TOTAL}", variables, domain, _TOTAL)
+            return substitute(whole, {name(_TOTAL): total})
         source, aliases = plain(text), {}
-        for place, definition in enumerate(self._definitions.values()):
+        for place, (word, definition) in enumerate(self._spellings()):
+            if _stem_and_index(word)[0] not in source.text:
+                continue
             called, bare = f"Called{place}", f"Named{place}"
             aliases |= {called: definition, bare: definition}
             if definition.expr.points or definition.arity == 1:
-                source = source.sub(rf"{definition.pattern}\s*\(", f" {called}(")
-            source = source.sub(definition.pattern, f" {bare} ")
+                source = source.sub(rf"{pattern_of(word)}\s*\(", f" {called}(")
+            source = source.sub(pattern_of(word), f" {bare} ")
         try:
-            written = self._parse(source, aliases, variables, domain or self.claim.domain)
+            written = self._parse(source, aliases, variables, domain or self.claim.domain, index)
         except FormulaError as error:
             reason = re.sub(
                 r"(?:Called|Named)\d+", lambda m: str(aliases[m[0]].word) if m[0] in aliases else m[0], str(error)
             )
-            raise Fault(
-                re.sub(r": write \S+ for a product, or assume function.*", ": define it on an earlier line", reason),
-                "unreadable",
-            ) from None
-        if strangers := sorted(written.names - self._known(aliases)):
-            raise Fault(f"{strangers[0]} is neither in the claim nor defined on an earlier line", "unreadable")
+            reason = re.sub(r": write \S+ for a product, or assume function.*", ": no line defines it", reason)
+            raise Fault(f"{DECIMAL_COMMA}: {reason}" if re.search(r"\b0,\d", text) else reason, "unreadable") from None
+        if strangers := sorted(written.names - self._known(aliases, index)):
+            raise Fault(f"{strangers[0]} is neither in the claim nor defined in the answer", "unreadable")
         return transform(written, lambda term: _bounded(_written_out(term, aliases)))
 
-    def _known(self, aliases: dict[str, Definition]) -> set[str]:
-        return {*RESERVED, *self.claim.parameters, *aliases}
+    def _spellings(self) -> Iterator[tuple[Name, Definition]]:
+        """A word processor turns the k1 that starts a line into K1, so a name that is still free means the other."""
+        yield from ((each.word, each) for each in self._definitions.values())
+        for each in self._definitions.values():
+            other = each.word._replace(base=each.word.base[0].swapcase() + each.word.base[1:])
+            if other.base not in self._taken | {"T", "z"} and str(other) not in self._taken:
+                yield other, each
+
+    def _known(self, aliases: dict[str, Definition], index: str) -> set[str]:
+        return {*RESERVED, *self.claim.parameters, *aliases, *filter(None, [index])}
 
     def _parse(
-        self, source: Source, aliases: dict[str, Definition], variables: tuple[str, ...], domain: Domain
+        self, source: Source, aliases: dict[str, Definition], variables: tuple[str, ...], domain: Domain, index: str
     ) -> Expr:
         declarations = self.claim.assumptions.declarations + tuple(
             self._declaration(alias, definition)
@@ -126,11 +148,11 @@ class Scope:
         )
         assumptions = replace(self.claim.assumptions, declarations=declarations)
         points = _points(variables, source.text, self.claim.parameters)
-        if points == USUAL:
+        if points == USUAL and "@" not in source.text:
             with suppress(FormulaError):
-                if (core := parse(source.text, assumptions.callables)).names <= self._known(aliases):
+                if (core := parse(source.text, assumptions.callables)).names <= self._known(aliases, index):
                     return core
-        statement = Statement(source, points, self._known(aliases) - RESERVED)
+        statement = Statement(source, points, self._known(aliases, index) - RESERVED)
         return read_formula(statement, domain, Assumptions((), declarations))[0]
 
     def _declaration(self, alias: str, definition: Definition) -> Declaration:

@@ -4,20 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import combinations_with_replacement, islice, product
 
 from kernelalgebra.algebra.budget import Undecided, Unproved
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.checker.facts import KERNELS, RULES, Fact, derive
 from kernelalgebra.errors import FormulaError
-from kernelalgebra.grading.candidates import constant_and_rest, factors, halves, left_factor, pool, tidied
-from kernelalgebra.grading.comparing import difference
-from kernelalgebra.language.tree import ONE, E, Expr, X, add, as_written, mul, number, subterms
+from kernelalgebra.grading.candidates import (
+    constant_and_rest,
+    factors,
+    halves,
+    is_exponential,
+    left_factor,
+    pool,
+    tidied,
+)
+from kernelalgebra.grading.comparing import differ
+from kernelalgebra.grading.functions import components, new_facts
+from kernelalgebra.language.tree import ONE, ZERO, Expr, X, add, as_written, mul, number, subterms
 
 # What a line may use without saying so: a constant, the linear kernel, a given kernel and a positive factor.
 TACIT = ("constant", "declared", "scale")
 _RECENT, _MAX_GUESSES = 6, 400
 Guess = tuple[Sequence[Fact | None], Sequence[Expr]]
+
+
+@lru_cache(maxsize=1024)
+def _written(fact: Fact) -> Expr:
+    return as_written(fact.expr)
 
 
 class Step:
@@ -33,7 +48,7 @@ class Step:
     ) -> None:
         self.context, self.allowed, self.hints = context, allowed, hints
         self.earlier = list(reversed(earlier))
-        self.rules = [name for name in dict.fromkeys((*rules, *TACIT)) if name in allowed]
+        self.rules = [name for name in dict.fromkeys((*TACIT, *rules)) if name in allowed]
         self._found: dict[tuple[Expr, str], Fact | None] = {}
         # Pairs that may be equal, though the checker did not show it, and side conditions that it did not establish.
         self.unequal: list[tuple[Expr, Expr]] = []
@@ -50,20 +65,20 @@ class Step:
         return None
 
     def rewritten(self, fact: Fact | None, target: Expr) -> Fact | None:
-        if fact is None or as_written(fact.expr) is target:
+        if fact is None or _written(fact) is target:
             return fact
         # Failing to prove an equality can take the solver seconds.
         with suppress(FormulaError):
-            if difference(self.context, as_written(fact.expr), target):
+            if differ(self.context, _written(fact), target):
                 return None
         found = self.apply("rewrite", [fact], [target])
         if found is None:
-            self.unequal.append((as_written(fact.expr), target))
+            self.unequal.append((_written(fact), target))
         return found
 
     def known(self, target: Expr, judgment: str) -> Fact | None:
         """An earlier line that equals the target."""
-        same_first = sorted(self._lines(judgment), key=lambda fact: as_written(fact.expr) is not target)
+        same_first = sorted(self._lines(judgment), key=lambda fact: _written(fact) is not target)
         return next(filter(None, (self.rewritten(fact, target) for fact in same_first)), None)
 
     def operand(self, target: Expr, judgment: str = "psd") -> Fact | None:
@@ -127,7 +142,7 @@ class Step:
             yield [self.operand(term, judgment) for term in terms], []
         for group in self._groups(judgment, range(1, 4)):
             for rest in tidied(self.context, target - add(*(fact.expr for fact in group))):
-                if not rest.points:
+                if not rest.points and (len(group) > 1 or rest is not ZERO):
                     yield [*group, self.operand(rest, judgment)], []
 
     def _product(self, target: Expr, judgment: str) -> Iterator[Guess]:
@@ -158,19 +173,19 @@ class Step:
         yield from (([fact], [order]) for fact in self._recent(judgment) for order in orders)
 
     def _exp(self, target: Expr, judgment: str) -> Iterator[Guess]:
-        if target.op == "exp" or (target.op == "pow" and target.args[0] is E):
+        if is_exponential(target):
             yield [self.operand(target.args[-1], judgment)], []
         yield from (([fact], []) for fact in self._recent(judgment))
 
     def _features(self, target: Expr, judgment: str) -> Iterator[Guess]:
         if self.hints:
-            yield [], [part for hint in self.hints for part in (hint.args if hint.op == "list" else [hint])]
+            yield [], [part for hint in self.hints for part in components(hint)]
         for form in (target, *tidied(self.context, target)):
             yield from (([], [half]) for half in halves(self.context, form))
             if form.op == "add" and all(maps := [self._half(term) for term in form.args]):
                 yield [], [fact.arguments[0] for fact in maps if fact]
         for hint in self.hints:
-            yield [], hint.args if hint.op == "list" else [hint]
+            yield [], components(hint)
 
     def _half(self, term: Expr) -> Fact | None:
         facts = (self.apply("features", [], [half]) for half in halves(self.context, term))
@@ -217,7 +232,4 @@ _GUESSERS: dict[str, Callable[[Step, Expr, str], Iterator[Guess]]] = {
 
 def rules_used(fact: Fact, earlier: Collection[Fact]) -> list[str]:
     """Beyond the earlier lines, the innermost first."""
-    if fact in earlier:
-        return []
-    below = [name for premise in fact.premises for name in rules_used(premise, earlier)]
-    return list(dict.fromkeys([*below, *([] if fact.rule == "rewrite" else [fact.rule])]))
+    return list(dict.fromkeys(each.rule for each in new_facts(fact, earlier) if each.rule != "rewrite"))

@@ -42,6 +42,14 @@ def test_no_cell_of_the_csv_is_a_spreadsheet_formula(tmp_path, capsys, monkeypat
     assert (second["outcome"], second["accepted"], second["step"]) == ("wrong", "no", "'-x*y by scale")
 
 
+def test_the_saved_table_keeps_accents_and_is_not_graded_next_time(tmp_path, capsys):
+    (tmp_path / "José.txt").write_text(RIGHT, "utf-8")
+    assert [run(capsys, tmp_path, "-o", tmp_path / "marks.csv")[0] for _ in range(2)] == [0, 0]
+    saved = (tmp_path / "marks.csv").read_text("utf-8")
+    assert saved.startswith("\ufeffanswer,") and "José.txt,proved" in saved and saved.count("\n") == 2
+    assert run(capsys, tmp_path, "-o", tmp_path / "José.txt")[0] == 2
+
+
 @pytest.mark.parametrize(("name", "message"), [("missing.txt", "no file or folder"), ("", "no answers")])
 def test_missing_answers_are_bad_input(tmp_path, capsys, name, message):
     status, output = run(capsys, tmp_path / name)

@@ -2,6 +2,8 @@
 
 GAUSSIAN = {"claim": "exp(-norm(x-y)^2/(2*s^2))", "rules": "basic"}
 CUBIC = {"claim": "(x*y + 1)^3", "rules": "basic"}
+ON_THE_LINE = {"claim": "exp(-(x-y)^2)", "rules": "basic"}
+SQUARE = {"claim": "(x*y + 1)^2"}
 DECLARED = {"domain": "R^d", "assume": "kernel(k1), kernel(k2), function(f)", "rules": "basic"}
 
 BY_CONJUGATION = """\
@@ -65,6 +67,54 @@ PROOFS = {
         $k_3 = e^{-\gamma\|x\|^2} k_2 e^{-\gamma\|y\|^2}$
             by conjugation""",
     ),
+    "from the goal down": (
+        GAUSSIAN,
+        """k = exp(-||x-y||^2/(2s^2)) = f(x) k2 f(y) by conjugation
+        where f(x) = exp(-||x||^2/(2s^2))
+        k2 = exp(k1) by exp
+        k1 = x^T y/s^2 by scaling""",
+    ),
+    "algebra first": (
+        GAUSSIAN,
+        """||x-y||^2 = ||x||^2 - 2 x^T y + ||y||^2 by expanding the square
+        k = exp(-||x-y||^2/(2s^2)) = f(x) k2 f(y) by algebra
+        f(x) = exp(-||x||^2/(2s^2))   (a weighting)
+        c = 1/s^2 > 0
+        1/s^2 > 0 since s is real
+        k2 = exp(c x^T y) by exp
+        k is valid by conjugation""",
+    ),
+    "in sentences": (
+        GAUSSIAN,
+        """Claim: k = exp(-||x-y||^2/(2s^2)) is a valid kernel.
+        We want to show that k is a kernel. If s = 0 it is undefined.
+        The linear kernel k1 = x^T y is valid by definition.
+        Since k1 is a kernel, k2 = k1/s^2 is a kernel by scaling. Applying the exp rule, k3 = exp(k2) is a kernel.
+        It follows that exp(-||x||^2/(2s^2)) k3 *
+            exp(-||y||^2/(2s^2)) is valid by conjugation.
+        So k is a valid kernel.""",
+    ),
+    "the series written out": (
+        GAUSSIAN,
+        r"""k1 = sum_{i=1}^d x_i y_i by linear
+        k2 = \exp(k1/s^2) = \sum_{n=0}^{\infty} \frac{k1^n}{s^{2n} n!} by Taylor series
+        k = exp(-||x-y||^2/(2s^2)) by conjugate""",
+    ),
+    "a feature for each n": (ON_THE_LINE, "phi_n(x) = exp(-x^2) sqrt(2^n/n!) x^n, n = 0, 1, 2, ..."),
+    "and their sum": (ON_THE_LINE, "φ_k(x) = e^(-x²) 2^(k/2) x^k/√(k!)\nK = Σ_{k=0}^∞ φ_k(x) φ_k(y) by features"),
+    "a LaTeX document": (
+        CUBIC,
+        r"""\documentclass{article}
+        \begin{document}\begin{align*}
+        k_1(x,y) &= xy + 1 && \text{(sum rule)} \\
+        k_2(x,y) &= \left(k_1(x,y)\right)^3 && \text{by power} \label{goal}
+        \end{align*}\end{document}""",
+    ),
+    "a column vector": (SQUARE, r"\phi(x) = \begin{pmatrix} 1 \\ \sqrt{2} x \\ x^2 \end{pmatrix}"),
+    "a map over several lines": (SQUARE, "phi(x) = [1,\n  sqrt(2)*x,\n  x^2]"),
+    "an arrow": (SQUARE, "phi: x ↦ (1, sqrt(2) x, x^2)"),
+    "coordinates as arguments": ({"claim": "dot(x,y)^2", "domain": "R^2"}, "phi(x1, x2) = (x1^2, x1 x2, x2 x1, x2^2)"),
+    "NumPy": ({"claim": "exp(-||x-y||^2)"}, "k = np.exp(2*(x@y)) by exp\nExp(-x@x)*k*Exp(-y@y) by conjugate"),
     "primes": (GAUSSIAN, "k1 = exp(x^T x' / s^2) by exp\nk = exp(-||x - x'||^2/(2 s^2)) by conjugate"),
     "power": (CUBIC, "k1 = x*y by features\nk2 = k1 + 1 by sum\nk3 = k2^3 by power"),
     "products, expanded": (CUBIC, "k1 = xy + 1 by sum\nk2 = x^2y^2 + 2xy + 1 by product\nk3 = k1k2 by prodcut"),
@@ -88,6 +138,25 @@ PROOFS = {
     ),
 }
 
+# One proof of CUBIC, laid out in many ways.
+LAYOUTS = [
+    "k1 = xy + 1 -- sum rule\nk2 = k1^3 — power",
+    "k1 = xy + 1\tsum\nk2 = k1^3\tpower",
+    "k1 = xy + 1  # sum\nk2 = k1^3  # power",
+    "| step | kernel | rule |\n|---|---|---|\n| 1 | k1 = xy + 1 | sum |\n| 2 | k2 = k1^3 | power |",
+    "k1 = xy + 1;sum;\nk2 = k1^3;power;",
+    '"k1 = xy + 1 by sum"\n"k2 = k1^3 by power"',
+    "# Homework\n**Proof.**\n```\n- k1 = xy + 1 by **sum**\n- k2 = k1**3 by power\n```",
+    "k1 = xy + 1 by sum; k2 = k1^3 by power",
+    "k1 = xy + 1 by sum and so k2 = k1^3 by power",
+    "K1 = xy + 1 by sum\nK2 = k1^3 by power",
+    "sum: k1 = xy + 1\npower rule: k2 = k1^3",
+    "k1: xy + 1 by sum\nk2: k1^3 by power",
+    "By the sum rule, k1 = xy + 1 is a kernel.\nBy the power rule, k2 = k1^3.",
+    "k1 = xy + 1 is a kernel as a sum of kernels\nk2 = k1^3 follows from the power rule",
+    "k1 = xy\n  + 1 by sum\nk2 = k1^3\n  by power",
+]
+
 # Each is (exercise, answer, a part of the reason).
 REFUTATIONS = {
     "weights": ({"claim": "max(x,y)", "domain": "[0,inf)"}, "points: 0, 1\nweights: 1, -1/2", "is -3/4"),
@@ -99,6 +168,9 @@ REFUTATIONS = {
     ),
     "the plane": ({"claim": "abs(dot(x,y))"}, "points: (1,0), (1,1), (0,1), (-1,1)\nc = (3, -2, 3, -2)", "is -14"),
     "a parameter": ({"claim": "x*y + c"}, "c = -1\ncounterexample: x = 0", "is -1"),
+    "a list down the page": ({"claim": "max(x,y)"}, "points:\n0\n1\nweights:\n1\n-1", "is -1"),
+    "sentences": ({"claim": "max(x,y)"}, "Not a kernel. Take x = 0 and y = 1. Then det K = -1 < 0.", "is -1"),
+    "values alone": ({"claim": "x*y - 1"}, "k(0, 0) = -1 < 0, so it is not a kernel", "is -1"),
     "asymmetry": ({"claim": "x - y + 5"}, "x = 0, y = 1", "k(0, 1) is 4 but k(1, 0) is 6"),
     "a pole": ({"claim": "1/(x*y)"}, "points = {0}", "pole"),
     "given kernels": (
@@ -159,7 +231,56 @@ FAULTS = {
     "another rule": (CUBIC, "k1 = xy by linear\nk2 = k1 + 1 by product", "wrong", 2, "it needs sum"),
     "a rule not yet met": (GAUSSIAN, "psi = norm(x-y)^2 by squared distance", "wrong", 1, "not allowed"),
     "a rule smuggled in": ({**CUBIC, "rules": "features,constant,sum"}, "(xy+1)^3 by sum", "wrong", 1, "power, which"),
-    "no such rule": (CUBIC, "k = 1 + xy by magic", "wrong", 1, "it needs sum"),
+    "no such rule": (CUBIC, "k = 1 + xy by rule 2", "unreadable", 1, "names no rule: it needs sum"),
+    "a theorem for a rule": (GAUSSIAN, "k = exp(-norm(x-y)^2/(2*s^2)) by Mercer", "wrong", 1, "names no rule"),
+    "a lucky difference": (
+        CUBIC,
+        "k1 = (xy+1)^3 by polynomial\nk2 = k1+1 by sum\nk2 - 1 by sum",
+        "wrong",
+        3,
+        "1 is subtr",
+    ),
+    "a lucky root": (SQUARE, "k1 = (xy+1)^2 by features\nk2 = k1^2 by power\nsqrt(k2) by power", "wrong", 3, "root"),
+    "one point alone": (GAUSSIAN, "k1 = dot(x,x) + dot(y,y) by sum", "wrong", 1, "not symmetric"),
+    "a step in a sentence": (
+        GAUSSIAN,
+        f"We know that k0 = -x^T y by scaling\n{BY_CONJUGATION}",
+        "wrong",
+        1,
+        "negative",
+    ),
+    "algebra in a sentence": (
+        GAUSSIAN,
+        f"We expand: |x-y|^2 = |x|^2 + |y|^2\n{BY_CONJUGATION}",
+        "wrong",
+        1,
+        "not equal",
+    ),
+    "an assertion": (GAUSSIAN, f"k0 = norm(x-y)^2 is a kernel\n{BY_CONJUGATION}", "wrong", 1, "k0 is not valid"),
+    "a fault further down": (CUBIC, "k3 = k2^3 by power\nk2 = k1 - 1 by sum\nk1 = xy + 2 by sum", "wrong", 2, "subtr"),
+    "each from the other": (CUBIC, "k1 = k2 by algebra\nk2 = k1 by algebra", "unreadable", 2, "k1 is neither"),
+    "the wrong f": (
+        ON_THE_LINE,
+        "f(x) = exp(-x^2/2)\nk1 = exp(2xy) by exp\nexp(-(x-y)^2) by conjugate",
+        "wrong",
+        3,
+        "given f",
+    ),
+    "the wrong middle": (ON_THE_LINE, "k1 = exp(xy) by exp\nexp(-(x-y)^2) by conjugate", "wrong", 2, "no earlier k"),
+    "the wrong map, before": (SQUARE, "phi(x) = [1, 2x, x^2]\nk = (xy+1)^2 by features", "wrong", 2, "not equal"),
+    "the wrong map, beside": (SQUARE, "(xy+1)^2 by features with phi(x) = [1, 2x, x^2]", "wrong", 1, "not equal"),
+    "the wrong map, after": (SQUARE, "k = (xy+1)^2 by features\nphi(x) = [1, 2x, x^2]", "wrong", 2, "not equal"),
+    "two tries": ({"claim": "x*y"}, "phi(x) = 2x\nphi(x) = x", "wrong", 1, "not equal"),
+    "the wrong series": (ON_THE_LINE, "exp(xy) = sum_{n=0}^inf (-xy)^n/n! by series", "wrong", 1, "not equal"),
+    "the wrong family": (ON_THE_LINE, "phi_n(x) = exp(-x^2) x^n/sqrt(n!)", "incomplete", 1, "not the claim"),
+    "another family": (ON_THE_LINE, "phi_n(x) = exp(-x^2) (2x)^n/n!", "undecided", 1, "exponential series"),
+    "a family from 1": (ON_THE_LINE, "phi_n(x) = exp(-x^2) sqrt(2^n/n!) x^n, n = 1, 2, ...", "unreadable", 1, ""),
+    "imaginary features": ({"claim": "exp(-x*y)"}, "phi_n(x) = sqrt((-1)^n/n!) x^n", "wrong", 1, "must be defined"),
+    "a proof, denied": (GAUSSIAN, f"{BY_CONJUGATION}So the kernel is not valid.", "wrong", 6, "the opposite"),
+    "a counterexample, denied": ({"claim": "max(x,y)"}, "points: 0, 1\nso it is valid", "wrong", 2, "the opposite"),
+    "decimal commas": ({"claim": "max(x,y)"}, "points: 0,5; 1,5", "unreadable", 1, "ambiguous"),
+    "no reasons": (CUBIC, "k1 = xy + 1\nk2 = k1^3", "incomplete", None, "no line gives a reason"),
+    "rich text": (CUBIC, r"{\rtf1\ansi k = (xy+1)^3 by polynomial}", "unreadable", None, "not plain text"),
     "circular": (CUBIC, "k1 = (xy+1)^3\nk2 = k1 by algebra", "wrong", 2, "does not show it"),
     "unjustified premise": (GAUSSIAN, "k1 = -norm(x-y)^2/(2*s^2)\nk2 = exp(k1) by exp", "wrong", 2, "k1 is not valid"),
     "algebra": (CUBIC, "k1 = xy + 1 by sum\nk2 = k1^2 = x^2y^2 + 1 by power", "wrong", 2, "are not equal: at x ="),

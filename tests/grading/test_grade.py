@@ -1,9 +1,11 @@
+import re
+
 import pytest
 
 import kernelalgebra as ka
 from kernelalgebra.checker.facts import RULES
 from kernelalgebra.grading.reasons import cited
-from tests.grading.answers import BY_CONJUGATION, CUBIC, FAULTS, GAUSSIAN, PROOFS, REFUTATIONS
+from tests.grading.answers import BY_CONJUGATION, CUBIC, FAULTS, GAUSSIAN, LAYOUTS, PROOFS, REFUTATIONS
 
 
 @pytest.mark.parametrize(("exercise", "answer"), PROOFS.values(), ids=PROOFS)
@@ -11,6 +13,12 @@ def test_a_right_proof_is_accepted(exercise, answer):
     mark = ka.grade(answer=answer, **exercise)
     assert mark.outcome == "proved", mark
     assert mark.accepted and mark.line is None
+
+
+@pytest.mark.parametrize("answer", LAYOUTS)
+def test_the_layout_hides_neither_a_proof_nor_a_fault(answer):
+    assert ka.grade(answer=answer, **CUBIC).outcome == "proved"
+    assert "subtracted" in ka.grade(answer=answer.replace("+ 1", "- 1"), **CUBIC).reason
 
 
 @pytest.mark.parametrize(("exercise", "answer", "reason"), REFUTATIONS.values(), ids=REFUTATIONS)
@@ -45,6 +53,16 @@ def test_no_citation_proves_an_invalid_kernel(claim):
 )
 def test_the_examples_in_the_explanations_are_counterexamples(claim, points):
     assert ka.grade(claim, f"points: {points}").outcome == "refuted"
+
+
+@pytest.mark.parametrize("exercise", ["conjugation", "product of kernels", "from the goal down", "LaTeX"])
+def test_no_change_of_one_sign_or_number_leaves_a_proof_accepted(exercise):
+    asked, answer = PROOFS[exercise]
+    slips = {"-": "+", "2s": "3s", "2*s": "3*s", "/s^2": "/s^4", "exp(k": "exp(-k", "e^{k": "e^{-k", "2\\g": "3\\g"}
+    places = [(match.span(), new) for old, new in slips.items() for match in re.finditer(re.escape(old), answer)]
+    assert len(places) > 2
+    for (start, stop), new in places:
+        assert not ka.grade(answer=answer[:start] + new + answer[stop:], **asked)
 
 
 def test_every_rule_can_be_cited_by_its_name():
