@@ -5,20 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from kernelalgebra.algebra.budget import written_size as size
 from kernelalgebra.checker.certificate import Proof
-from kernelalgebra.checker.facts import KERNELS, Fact
-from kernelalgebra.checker.rules.tools import squared_gap
-from kernelalgebra.explain.document import Chain, Equation, Inline, Step, enumerated
-from kernelalgebra.explain.equalities import ORIGINS, call, expanded, size, tidied
+from kernelalgebra.checker.facts import KERNELS, RULES, Fact
+from kernelalgebra.checker.rules.tools import count_of, squared_gap
+from kernelalgebra.explain.document import Chain, Equation, Inline, Step, Symbols, enumerated
+from kernelalgebra.explain.equalities import ORIGINS, call, expanded, outline, tidied
 from kernelalgebra.explain.names import Names
-from kernelalgebra.explain.sentences import AT_THE_POINTS, MEMBERS, SENTENCES, STANDINGS
+from kernelalgebra.explain.sentences import MEMBERS, SHORT_STANDINGS, STANDINGS, reason_of, sentence_of
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.parser import parse
 from kernelalgebra.language.tree import ZERO, Expr, X, Y, add, mul, name, node, substitute, subterms, swap
 
-# In nodes of the tree: the most that is written out beside a short form, the least for which a map gets a name, and
-# the most that is shown at all.
-_WRITTEN_OUT, _NAMED, _LARGEST = 45, 5, 20_000
+# In nodes of the tree: the most that is written out beside a short form, and on the way to the claim's own formula;
+# the least for which a map gets a name; and the most that is shown at all.
+_WRITTEN_OUT, _ON_THE_WAY, _NAMED, _LARGEST = 45, 20, 4, 20_000
+_ZEROS = frozenset({*ORIGINS, X - X, Y - Y})  # left by putting a point into a formula
 _TEMPLATE_PART = re.compile(r"(\$[^$]+\$|\{\w+\})")
 Link = tuple[Expr, str]
 
@@ -47,7 +49,9 @@ class Derivation:
         if last.rule == "conjugate" and last.arguments[0].points:
             self._open_with(last)
         for fact in facts:
-            if fact.rule != "rewrite":
+            if _is_declared(fact) and not (fact is last or self._spellings[fact]):
+                self.symbols[fact] = fact.expr.value  # The heading has named it, and said what it is.
+            elif fact.rule != "rewrite":
                 self._add(fact, fact is last)
 
     def _append(self, rule: str, head: Expr, links: Sequence[Link], reason: Sequence[Inline]) -> None:
@@ -55,10 +59,12 @@ class Derivation:
             [Equation(call(self.maps[f], X), tidied(f, self._context, self._as_typed))] for f in self._introduced
         ]
         self._introduced = []
-        defined = [" Here ", *enumerated(definitions), "."] if definitions else []
-        distinct = [link for place, link in enumerate(links) if all(link[0] is not seen for seen, _ in links[:place])]
-        chain = Chain(head, [link for link in distinct if size(link[0]) <= _LARGEST])
-        self.steps.append(Step(len(self.steps) + 1, rule, chain, [*reason, *defined]))
+        if definitions:
+            defined = ["Here ", *enumerated(definitions), "."]
+            reason = [*defined, " ", *reason] if rule == "rewrite" else [*reason, " ", *defined]
+        # Of lines that differ only in their order or brackets, the last is the nearest to what was typed.
+        distinct = {outline(link[0], self._context): link for link in links if size(link[0]) <= _LARGEST}
+        self.steps.append(Step(len(self.steps) + 1, rule, Chain(head, list(distinct.values())), reason))
 
     def _open_with(self, last: Fact) -> None:
         """Splitting off f(x) and f(y) comes first, since it shows where the steps are heading."""
@@ -69,7 +75,7 @@ class Derivation:
         if (opened := expanded(formula, middle)) is not None:
             links.append((opened, "expand the square"))
         links.append((node("mul", self._map_at(f, X), middle, self._map_at(f, Y)), "split off a factor for each point"))
-        self._append("rewrite", self._head(last), links, [SENTENCES["rewrite"].reason])
+        self._append("rewrite", self._head(last), links, [sentence_of("rewrite").reason])
         self._spellings[last] = []
 
     def _shown(self, expr: Expr, fact: Fact) -> Expr:
@@ -100,19 +106,26 @@ class Derivation:
         opened = expanded(spellings[0], full) if spellings and fact.rule == "conjugate" else None
         if opened is not None:
             links += [(opened, "multiply out"), (spellings[0], "complete the square")]
-        elif size(full) <= _WRITTEN_OUT and not (is_last or set(ORIGINS) & set(subterms(full))):
-            links.append((full, ""))
-        # A long formula is not repeated if the step only puts its parts together.
-        links += [(other, "") for other in spellings if other is not full or size(full) <= _WRITTEN_OUT]
+        else:
+            most = _WRITTEN_OUT if not is_last else _ON_THE_WAY if spellings else 0
+            if size(full) <= most and _ZEROS.isdisjoint(subterms(full)):
+                links.append((full, ""))
+            links += [(other, "") for other in spellings if self._is_worth_showing(other, full)]
         reason = [name(self._symbol(fact)), " is ", *self._standing(fact), *self._reason(fact), "."]
         self._append(fact.rule, self._head(fact), links, reason)
         if fact.context.shapes(fact.expr):
             self.vectors.add(self._symbol(fact))
         self.vectors.update(self.maps[f] for f in fact.arguments if f in self.maps and fact.context.shapes(f))
 
+    def _is_worth_showing(self, spelling: Expr, full: Expr) -> bool:
+        """A long formula is not, if the step only puts its parts together, or if it is merely multiplied out."""
+        if size(spelling) <= _WRITTEN_OUT:
+            return True
+        return spelling is not full and (spelling in self._as_typed or size(spelling) < size(full))
+
     def _short(self, fact: Fact) -> Expr:
         """The conclusion, in the names of the premises."""
-        if form := SENTENCES[fact.rule].form:
+        if form := sentence_of(fact.rule).form:
             return self._filled(form, fact)
         if fact.rule in ("sum", "product"):
             return (add if fact.rule == "sum" else mul)(*map(self._head, fact.premises))
@@ -126,9 +139,9 @@ class Derivation:
 
     def _standing(self, fact: Fact) -> list[Inline]:
         """What the step establishes, and where if that is not the claim's domain."""
-        first_time = fact.judgment not in self._said
+        wordings = STANDINGS | SHORT_STANDINGS if fact.judgment in self._said else STANDINGS
         self._said.add(fact.judgment)
-        words: list[Inline] = ["cnd" if fact.judgment == "cnd" and not first_time else STANDINGS[fact.judgment]]
+        words: list[Inline] = [wordings[fact.judgment]]
         if fact.judgment == "radial":
             return [*words, " up to dimension ", fact.dimension]
         if fact.context.shapes(fact.expr):
@@ -137,15 +150,17 @@ class Derivation:
         return words if at_home else [*words, " on ", fact.context.domain]
 
     def _reason(self, fact: Fact) -> list[Inline]:
-        template = SENTENCES[fact.rule].reason
-        if fact.arguments == (X,):
-            template = AT_THE_POINTS.get(fact.rule, template)
-        words: list[Inline] = [" " if template.startswith("by ") else ": "]
+        template = reason_of(fact)
+        words: list[Inline] = [", " if template.startswith("by ") else ": "]
         for part in _TEMPLATE_PART.split(template):
             if part == "{domain}":
                 words.append(fact.premises[0].context.domain)
+            elif part == "{statement}":
+                words.append(RULES[fact.rule].statement.rstrip("."))
+            elif part == "{more}":
+                words.append(Symbols("+ ...", r"{} + \cdots"))
             elif part.startswith("$"):
-                filled = self._filled(part[1:-1], fact)
+                filled = tidied(self._filled(part[1:-1], fact), self._context, self._as_typed)
                 words.append(ZERO if filled in ORIGINS else filled)
             else:
                 words.append(MEMBERS[fact.judgment] if part == "{members}" else part)
@@ -155,11 +170,11 @@ class Derivation:
         """Mathematics from a sentence, with its letters replaced."""
         given: list[Fact | Expr] = [*fact.premises, *fact.arguments]
         bound: dict[str, Fact | Expr] = {"own": self._head(fact.premises[0])} if fact.premises else {}
-        for place, letter in enumerate(SENTENCES[fact.rule].letters.split()):
+        for place, letter in enumerate(sentence_of(fact.rule).letters.split()):
             rest = [item for item in given[place:] if isinstance(item, Expr)]
             bound[letter.rstrip(".")] = node("list", *rest) if letter.endswith("...") and rest[1:] else given[place]
             if letter == "maps...":
-                bound["r2"] = squared_gap(fact.context, rest)
+                bound |= {"r2": squared_gap(fact.context, rest), "count": count_of(fact.context, rest)}
         replacements = {name("t"): self.variable}
         template = parse(text, list(bound))
         for term in subterms(template):
@@ -170,6 +185,11 @@ class Derivation:
             elif meant is not None:
                 replacements[term] = self._map_at(meant, args[0]) if args else self._shown(meant, fact)
         return substitute(template, replacements)
+
+
+def _is_declared(fact: Fact) -> bool:
+    bare = fact.expr.op == "apply" and fact.expr.args in ((X, Y), (X,))
+    return bare and fact.rule in ("declared", "series_table")
 
 
 def _unrewritten(fact: Fact) -> Fact:

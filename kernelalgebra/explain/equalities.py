@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from fractions import Fraction
@@ -12,6 +13,7 @@ from kernelalgebra.language import functions as fn
 from kernelalgebra.language.tree import (
     HALF,
     ONE,
+    PI,
     ZERO,
     Expr,
     X,
@@ -33,14 +35,6 @@ _ARITHMETIC = {"add", "mul", "div", "pow", *(op for op, function in fn.FUNCTIONS
 ORIGINS = (mul(0, X), mul(0, Y))  # how a proof writes the zero vector
 
 
-def size(expr: Expr) -> int:
-    """The number of nodes when it is written out."""
-    sizes: dict[Expr, int] = {}
-    for term in subterms(expr):
-        sizes[term] = 1 + sum(sizes[arg] for arg in term.args)
-    return sizes[expr]
-
-
 def tidied(expr: Expr, context: Context, kept: Collection[Expr] = ()) -> Expr:
     """As a person would write it: arithmetic done, no factors of 1, one fraction bar. `kept` terms stay."""
 
@@ -50,13 +44,24 @@ def tidied(expr: Expr, context: Context, kept: Collection[Expr] = ()) -> Expr:
         if term.op in _ARITHMETIC and all(arg.op == "number" for arg in term.args):
             with suppress(Undecided):
                 context.require_defined(term)
-                if (exact := context.form(term).rational) is not None and abs(
-                    exact.numerator
-                ) + exact.denominator < 10**9:
+                exact = context.form(term).rational
+                if exact is not None and abs(exact.numerator) + exact.denominator < 10**9:
                     return number(exact)
+        if term.op == "pow" and term.args[0] is ZERO and not term.args[1].names - set(context.claim.parameters):
+            with suppress(Undecided):
+                return ZERO if context.evidently(term.args[1] > 0) else term
         return _tidy(term)
 
     return transform(as_written(expr), change)
+
+
+def outline(expr: Expr, context: Context) -> Expr:
+    """The same for two formulas that differ only in tidiness, or in the order of their terms and factors."""
+
+    def ordered(term: Expr) -> Expr:
+        return node(term.op, *sorted(term.args, key=id)) if term.op in ("add", "mul", "min", "max") else term
+
+    return transform(tidied(expr, context), ordered)
 
 
 def _tidy(term: Expr) -> Expr:
@@ -64,7 +69,11 @@ def _tidy(term: Expr) -> Expr:
     if op in ("mul", "div") and term not in ORIGINS:
         return _one_fraction(term)
     if op == "add":
-        return add(*(part for arg in args for part in (arg.args if arg.op == "add" else [arg]) if part is not ZERO))
+        terms = [part for arg in args for part in (arg.args if arg.op == "add" else [arg]) if part is not ZERO]
+        first = next((place for place, part in enumerate(terms) if not is_negated(part)), 0)
+        return add(*terms[first : first + 1], *terms[:first], *terms[first + 1 :])
+    if op == ">" and args[0].op == "number":
+        return args[1] < args[0]
     if op == "neg" and args[0].op == "add" and len(args[0].args) == 2 and is_negated(args[0].args[1]):
         return add(-args[0].args[1], -args[0].args[0])
     if op in ("pow", "sqrt"):
@@ -85,21 +94,34 @@ def _one_fraction(term: Expr) -> Expr:
             pending, scale = [*pending, (-factor, side)], -scale
         elif factor.op == "mul" and factor not in ORIGINS:
             pending += [(arg, side) for arg in reversed(factor.args)]
-        elif factor.op == "div" and side > 0:
-            pending += [(factor.args[1], -1), (factor.args[0], 1)]
+        elif factor.op == "div":
+            pending += [(factor.args[1], -side), (factor.args[0], side)]
         else:
             sides[side].append(factor)
     # A decimal such as 0.37 reads better whole.
-    over, under = (scale.numerator, scale.denominator) if scale.denominator < 100 else (scale, 1)
-    top = mul(*([abs(over)] if abs(over) != 1 else []), *sides[1])
+    under = scale.denominator if scale.denominator < 100 else 1
+    over = abs(scale) * under
+    top = mul(*([over] if over != 1 else []), *_gathered(sides[1]))
     bottom = mul(*([under] if under != 1 else []), *sides[-1])
     whole = top if bottom is ONE else top / bottom
     return whole if scale > 0 else -whole
 
 
+def _gathered(factors: list[Expr]) -> list[Expr]:
+    """Equal factors make a power, and pi and the letters go in front: pi*t*acos(t)."""
+
+    def rank(factor: Expr) -> int:
+        base = factor.args[0] if factor.op == "pow" else factor
+        return 0 if base is PI else 1 if base.op == "name" and not factor.points else 2
+
+    return sorted((factor**count if count > 1 else factor for factor, count in Counter(factors).items()), key=rank)
+
+
 def _power(term: Expr, base: Expr, exponent: Expr) -> Expr:
     if exponent is ONE or exponent is -ONE:
         return base if exponent is ONE else 1 / base
+    if base.op == "sqrt" and exponent is _TWO:
+        return base.args[0]
     is_whole = exponent.op == "number" and exponent.value.denominator == 1
     if base.op == "pow" and base.args[1] is _TWO and not is_whole:
         root = base.args[0] if base.args[0].op in ("norm", "abs") else fn.absolute(base.args[0])

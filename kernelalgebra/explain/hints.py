@@ -8,7 +8,9 @@ from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.checker.facts import admitted
 from kernelalgebra.checker.findings import Findings
-from kernelalgebra.explain.document import Code, Inline, enumerated
+from kernelalgebra.explain.conditions import in_words
+from kernelalgebra.explain.document import Inline
+from kernelalgebra.explain.reading import assuming
 from kernelalgebra.explain.refutation import parameter_values
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.parser import parse
@@ -28,8 +30,7 @@ def hint_text(advice: str, hint: Findings, original: Claim) -> list[Inline]:
         return []
     scope: list[Inline] = [" on ", claim.domain]
     if claim.assumptions != original.assumptions:
-        stated = [*map(Code, map(str, claim.assumptions.declarations)), *claim.assumptions.conditions]
-        scope += [", assuming ", *enumerated([item] for item in stated)] if stated else []
+        scope += assuming(claim)
     if hint.judgment == "cnd":
         if not _is_negative_of(claim, original):
             return ["The formula ", claim.formula, " is conditionally negative definite", *scope, "."]
@@ -42,7 +43,7 @@ def hint_text(advice: str, hint: Findings, original: Claim) -> list[Inline]:
         return [*subject, " fails", *scope, *([", at ", *values] if values else []), "."]
     if advice in ADVICE and claim.formula is not original.formula:
         subject = [ADVICE[advice], claim.formula]
-    condition = [", whenever ", parse(hint.condition)] if hint.condition else []
+    condition = [", whenever ", *in_words([parse(hint.condition)])] if hint.condition else []
     return [*subject, " is valid", *scope, *condition, "."]
 
 

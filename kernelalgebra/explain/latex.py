@@ -28,13 +28,13 @@ _SETS = {"R": r"\mathbb{R}", "Z": r"\mathbb{Z}", "N+": r"\mathbb{N}_{+}", "N0": 
 
 def latex(expr: Expr, vectors: Collection[str] = ()) -> str:
     """For math mode. `vectors` names what takes an index inside a sum over coordinates, besides x and y."""
-    return typeset(expr, vectors).tex
+    return typeset(expr, vectors, is_value=True).tex
 
 
-def typeset(expr: Expr, vectors: Collection[str] = (), small: bool = False) -> Box:
-    """A `small` formula, for running text, has no built-up fractions."""
+def typeset(expr: Expr, vectors: Collection[str] = (), small: bool = False, is_value: bool = False) -> Box:
+    """A `small` formula, for running text, has no built-up fractions. As a value, a comparison is its indicator."""
     indices = [letter for letter in "ijlmnab" if letter not in expr.names]
-    return _Printer(POINTS | set(vectors), indices, small=small)(as_written(expr))
+    return _Printer(POINTS | set(vectors), indices, small=small)(as_written(expr), SUM if is_value else OR)
 
 
 def symbol(text: str) -> Box:

@@ -43,6 +43,9 @@ def test_every_line_of_a_chain_equals_what_was_proved(name):
         ("((x - y)^2)^(p/2)", "abs(x - y)^p"),
         ("(x^2)^3", "(x^2)^3"),
         ("cos(0)*x^(1 + 2 - 2) + y^(-1)", "x + 1/y"),
+        ("1/(1/x) + sqrt(y)^2 - 0^p", "x + y"),
+        ("-x + log(y)*p", "p*log(y) - x"),
+        ("log(x)*p*pi*log(x)", "pi*p*log(x)^2"),
         ("0.37*x/(-y)", "-0.37*x/y"),
     ],
 )

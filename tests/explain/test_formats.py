@@ -7,8 +7,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from kernelalgebra.explain import explain, html_fragment
-from kernelalgebra.explain.document import Chain, Document
-from kernelalgebra.explain.formats import html, latex
+from kernelalgebra.explain.document import Chain, Document, Paragraph
+from kernelalgebra.explain.formats import html, latex, markdown, text
 from kernelalgebra.explain.handbook.entries import entries
 from kernelalgebra.explain.report import report
 from kernelalgebra.language.functions import FUNCTIONS
@@ -79,3 +79,20 @@ def test_a_users_text_stays_text():
 
 def test_text_is_wrapped():
     assert max(len(line) for line in explain(gaussian()).splitlines()) <= 100
+
+
+def test_a_long_formula_breaks_between_its_large_parts_and_reads_back():
+    formula = parse(
+        "(1 + sqrt(5)*norm(x - y)/l + 5*norm(x - y)^2/(3*l^2))*exp(-sqrt(5)*norm(x - y)/l)" + "*cos(x - y)" * 9
+    )
+    lines = text.render(Document("", [Paragraph([formula])])).splitlines()
+    assert len(lines) > 1 and all(line.count("(") == line.count(")") for line in lines)
+    assert parse("".join(lines)) is formula
+
+
+def test_markdown_starts_no_emphasis_inside_mathematics(everything):
+    assert "em" not in Page(MarkdownIt().render(markdown.render(everything))).tags
+
+
+def test_accents_reach_the_latex():
+    assert r"Mat\'{e}rn" in latex.render(Document("", [Paragraph(["Matérn"])]))

@@ -29,7 +29,7 @@ def squeezed(tex):
         ("sum(x*norm(y)*i)", r"\sum_{j}x_{j}\lVert y\rVert i"),
         ("x[0]*y[-1]", r"x_{0}y_{\mathrm{dim}-1}"),
         ("2*(x < y)", r"2\mathbf{1}[x<y]"),
-        ("0 < p <= 2 or integer(n)", r"0<p\le2\text{or}n\in\mathbb{Z}"),
+        ("0 < p <= 2 or integer(n)", r"\mathbf{1}[0<p\le2\text{or}n\in\mathbb{Z}]"),
         ("length_scale*k1*sigma_f", r"\mathrm{length\_scale}k_{1}\sigma_{f}"),
         ("gamma*gamma(x)", r"\gamma\Gamma(x)"),
         ("sin(x)^2 + sin(x)^(-1)", r"\sin^{2}(x)+\sin(x)^{-1}"),

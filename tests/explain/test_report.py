@@ -1,12 +1,22 @@
+import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from kernelalgebra import check, kernel
+from kernelalgebra.checker.facts import RULES
 from kernelalgebra.checker.findings import Findings, Obstacle
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.explain import explain
+from kernelalgebra.explain.conditions import in_words
+from kernelalgebra.explain.document import Document, Paragraph
+from kernelalgebra.explain.formats.text import render
+from kernelalgebra.explain.refutation import _written_out
+from kernelalgebra.language.parser import parse
+from kernelalgebra.search.rulesets import BASIC
 from tests.explain.samples import checked, conditional, gaussian, proved, refuted, sigmoid, step
 
 
@@ -37,7 +47,9 @@ def test_the_gaussian_reads_as_in_a_textbook():
 
 
 def test_a_counterexample_shows_its_points_matrix_and_sum():
-    assert in_order(words(sigmoid()), "1 1 1 2 2 -1", "[ 0.964028 0.995055 ]", "is about -0.0261727")
+    assert in_order(
+        words(sigmoid()), "1 1 1 2 2 -1", "[ 0.964028 0.995055 ]", "is K11 - 2*K12 + K22, which is about -0.0261727"
+    )
 
 
 def test_a_condition_is_called_sufficient():
@@ -68,7 +80,7 @@ def test_many_points_are_left_to_the_json():
 def test_a_removable_singularity_is_reported_with_its_limit():
     steps = step("sinc", [], "3", domain="[0,inf)"), step("radial_kernel", [0], "x")
     text = words(checked(proved("sin(norm(x-y))/norm(x-y)", "R^3", "", *steps)))
-    assert "where norm(x - y) = 0, sin(norm(x - y))/norm(x - y) takes its limit, 1 " in text
+    assert "where norm(x - y) = 0, the formula takes its limit, 1 " in text
     assert "rho1(t) = sin(t)/t" in text
 
 
@@ -95,7 +107,7 @@ def test_a_hint_says_what_was_checked_whatever_its_advice(advice):
     unrelated = hinted(advice, proved("x + y", "R", "", step("separable", [], "x"), judgment="cnd"))
     assert "x + y is conditionally negative definite on R" in unrelated and "SVM" not in unrelated
     other = proved("a", "[0,1]", "a > 1", step("constant", [], "a"))
-    assert "The formula a is valid on [0,1], assuming a > 1." in hinted(advice, other)
+    assert "The formula a is valid on [0,1], where a > 1." in hinted(advice, other)
     assert "The same formula fails on Z." in hinted(advice, refuted("-(x-y)^2", "Z", [["0"], ["1"]], ["1", "1"]))
 
 
@@ -116,9 +128,85 @@ def test_an_unknown_format_is_refused():
         explain(sigmoid(), "pdf")
 
 
+def test_conditions_are_in_words():
+    steps = step("features", [], "x"), step("power", [0], "n"), step("scale", [1], "a")
+    text = words(checked(proved("a*(x*y)^n", "R", "integer(n), n >= 0, 0 < a <= 2", *steps)))
+    assert "a is a real number; n is an integer Assuming: n >= 0 and 0 < a <= 2 Verdict" in text
+    either = in_words([parse("not integer(p) and p > 0 or a == b")])
+    assert render(Document("", [Paragraph(either)])) == "p is not an integer and p > 0, or a = b"
+    assert render(Document("", [Paragraph(in_words([parse("(a < 0 or a > 1) and b > 0")]))])) == (
+        "(a < 0 or a > 1) and b > 0"
+    )
+
+
+def test_an_assumption_on_the_points_is_shown_to_confine_them():
+    assert "Points: only those where x > 0" in words(
+        checked(proved("min(x, y)", "R", "x > 0", step("minimum", [], "x")))
+    )
+
+
+def test_a_declared_kernel_keeps_its_name():
+    steps = step("declared", [], "k1(x, y)"), step("declared", [], "k2(x, y)"), step("sum", [0, 1])
+    text = words(checked(proved("k1(x, y) + k2(x, y)", "R", "kernel(k1), kernel(k2)", *steps)))
+    assert "Proof ----- 1. K(x, y) = k1(x, y) + k2(x, y) K is valid: it is a sum" in text
+
+
+def test_a_condition_on_plain_numbers_goes_without_saying():
+    steps = step("constant", [], "1"), step("scale", [0], "2"), step("power", [1], "3")
+    assert ">=" not in words(checked(proved("8", "R", "", *steps)))
+
+
+def test_a_comparison_that_is_a_value_is_set_apart():
+    result = checked(proved("x == y", "R", "", step("delta", [], "x")))
+    assert "k(x, y) = delta(x, y) = (x == y)" in words(result)
+    assert r"= \mathbf{1} [ x = y ]" in explain(result, "latex")
+
+
+def test_only_the_terms_that_a_proof_uses_are_defined():
+    steps = step("squared_distance", [], "x"), step("schoenberg", [0])
+    text = words(checked(proved("exp(-(x-y)^2)", "R", "", *steps)))
+    assert in_order(text, "Terms used", "weights that sum to 0") and "monotone" not in text
+    assert "Terms used" not in words(gaussian())
+
+
+def test_the_written_out_sum_keeps_unequal_entries_apart():
+    assert str(_written_out("K", [["1", "2"], ["3", "1"]], ["2", "-1/2"])) == "4*K11 - K12 - K21 + K22/4"
+
+
+def test_a_long_point_is_given_by_its_runs():
+    points = [["1"] * 30 + ["0"] * 10, ["0"] * 40]
+    assert "1 (30 times), then 0 (10 times)" in words(checked(refuted("-1", "R^d", points, ["1", "1"])))
+
+
+def test_a_rule_from_outside_speaks_through_its_statement(monkeypatch):
+    monkeypatch.setitem(RULES, "mine", replace(RULES["constant"], name="mine", statement="$5 is {fine}."))
+    assert "k is valid, by this rule: $5 is {fine}. [mine]" in words(
+        checked(proved("5", "R", "", step("mine", [], "5")))
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "assume", "most"),
+    [
+        ("exp(-norm(x-y)^2/(2*sigma^2))", "sigma > 0", 8),
+        ("(dot(x,y) + 1)^n", "integer(n), n >= 1", 5),
+        ("(gamma*dot(x,y) + c)^n", "gamma > 0, c >= 0, integer(n), n >= 1", 5),
+    ],
+)
+def test_the_classic_derivations_are_short_with_the_basic_rules(formula, assume, most):
+    result = check(formula, "R^d", assume, timeout=120, rules="basic")
+    shown = re.findall(r"\[(\w+)\]$", result.explain(), re.MULTILINE)
+    assert 0 < len(shown) <= most and set(shown) <= BASIC | {"rewrite"}
+
+
+def test_results_and_kernels_render_in_jupyter():
+    assert r"$$" in gaussian()._repr_markdown_() and "**Step 5**" in gaussian()._repr_markdown_()
+    assert r"\langle x , y \rangle" in kernel("dot(x,y)^2")._repr_latex_()
+
+
 def test_text_imports_no_heavy_library():
     code = (
-        "import sys; from tests.explain.samples import gaussian; gaussian().explain();"
+        "import sys, kernelalgebra as ka; ka.check('exp(-norm(x-y)^2/(2*s^2))', 'R^d', 's > 0', 120).explain();"
         "print(*sys.modules.keys() & {'numpy', 'scipy', 'sympy', 'rich', 'latex2mathml'})"
     )
     root = Path(__file__).parents[2]

@@ -27,14 +27,17 @@ STYLE = """
 .ka-callout { padding: .6em 1em; border-left: 4px solid var(--tone); background: #8881; }
 .ka-valid { --tone: #2e8b57; } .ka-invalid { --tone: #c0392b; }
 .ka-conditional { --tone: #2874a6; } .ka-unknown { --tone: #d68910; }
-.ka-chain { display: grid; grid-template-columns: max-content max-content; gap: .5em .3em; align-items: baseline; }
-.ka-step { display: grid; grid-template-columns: 2.2em minmax(0, 1fr); align-items: baseline; margin: .9em 0; }
-.ka-step p { grid-column: 2; margin: .2em 0 0; }
+.ka-chain { display: grid; grid-template-columns: max-content max-content; gap: .5em 0; align-items: baseline; }
+.ka-step { display: grid; grid-template-columns: 2.2em minmax(0, 1fr) auto; align-items: baseline; margin: .9em 0; }
+.ka-step p { grid-column: 2 / 4; margin: .2em 0 0; }
 .ka-remark, .ka-rule { opacity: .7; font-size: .88em; margin-left: 1.5em; }
-.ka-rule { float: right; font-family: sans-serif; }
+.ka-rule { font-family: sans-serif; }
 """
 # Browsers space an operator as if it stood between two operands, and stretch bars to the tallest thing on the line.
-_SPACING = [
+# They also set capital Greek in italics, and know no bold but Unicode's.
+_MENDS = [
+    (re.compile(r"<mi>(&#x00393;)"), r'<mi mathvariant="normal">\1'),
+    (re.compile(r'<mn mathvariant="bold">1'), "<mn>&#x1D7CF;"),
     (re.compile(r"<mo>(&#x0221E;|[a-z]{2,})</mo>"), r"<mi>\1</mi>"),
     (
         re.compile(r"<mo(?: fence=.false.| stretchy=.false.)*>(&#x0007C;|&#x02016;|&#x0002F;)"),
@@ -71,7 +74,7 @@ def fragment(document: doc.Document) -> str:
 
 def mathml(tex: str, large: bool = False) -> str:
     markup = str(convert(rf"\displaystyle {tex}" if large else tex)) if tex else ""
-    for pattern, replacement in _SPACING:
+    for pattern, replacement in _MENDS:
         markup = pattern.sub(replacement, markup)
     return markup
 
@@ -90,7 +93,9 @@ class _Writer:
                 return _escaped(item)
             case doc.Code(text) | doc.Link(text):
                 return f"<code>{_escaped(text)}</code>"
-        return " ".join(mathml(piece.tex, large) for piece in set_math(item, self.vectors, large).pieces)
+        first, *rest = (piece.tex for piece in set_math(item, self.vectors, large).pieces)
+        # The empty group keeps a leading minus sign binary.
+        return "<wbr>".join(mathml(tex, large) for tex in (first, *(f"{{}} {tex}" for tex in rest)))
 
     def text(self, text: doc.Text, large: bool = False) -> str:
         return "".join(self.inline(item, large) for item in text)
@@ -127,5 +132,5 @@ class _Writer:
             case doc.Chain():
                 return self.chain(block)
             case doc.Step(number, rule, chain, reason):
-                why = f'<p>{self.text(reason)}<span class="ka-rule">[{rule}]</span></p>'
+                why = f'<span class="ka-rule">[{rule}]</span><p>{self.text(reason)}</p>'
                 return f'<div class="ka-step"><b>{number}.</b>{self.chain(chain)}{why}</div>'

@@ -20,6 +20,7 @@ _PREAMBLE = r"""\documentclass[a4paper,fleqn]{article}
 _CHARACTERS = {c: "\\" + c for c in "#$%&_{}"} | {c: f"${c}$" for c in "<>|*"} | {c: f"{{{c}}}" for c in "[]`"}
 _CHARACTERS |= {"\\": r"$\backslash$", "^": r"\^{}", "~": r"\~{}", '"': "''", "−": "$-$", "–": "--", "’": "'"}
 _CHARACTERS |= {"≤": r"$\le$", "≥": r"$\ge$", "×": r"$\times$", "·": r"$\cdot$", "∞": r"$\infty$", "‖": r"$\|$"}
+_ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0308": '"'}
 _LONG_WORD = re.compile(r"\S{30}(?=\S)")
 _BREAK = "\x00"
 
@@ -32,6 +33,9 @@ def render(document: doc.Document) -> str:
 def _character(c: str) -> str:
     if c.isascii() or c in _CHARACTERS:
         return _CHARACTERS.get(c, c)
+    parts = unicodedata.normalize("NFD", c)
+    if parts[0].isascii() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     *kind, letter = unicodedata.name(c, "?").replace("LAMDA", "LAMBDA").split()
     letter = letter.lower() if "SMALL" in kind else letter.title()
     return f"$\\{letter}$" if "GREEK" in kind and letter in GREEK else f"{{[}}U+{ord(c):04X}{{]}}"
@@ -102,4 +106,4 @@ class _Writer:
 def _fitted(content: str) -> str:
     """Centred, and shrunk if it is wider than the page."""
     shrunk = rf"\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{{content}}}"
-    return f"\\begin{{center}}\\renewcommand{{\\arraystretch}}{{1.25}}\n{shrunk}\n\\end{{center}}"
+    return f"\\nopagebreak\\begin{{center}}\\renewcommand{{\\arraystretch}}{{1.25}}\n{shrunk}\n\\end{{center}}"

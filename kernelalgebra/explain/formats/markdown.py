@@ -10,6 +10,7 @@ from kernelalgebra.explain.formats.shared import aligned, chain_rows, matrix_tex
 # Jupyter finds mathematics and HTML before it reads backslashes, so these become entities.
 _ENTITIES = {"<": "&lt;", "&": "&amp;", "$": "<span>$</span>", "\\": "&#92;"}
 _SPECIAL = re.compile(r"[&$\\`*_\[\]|~]|<(?! )|:(?=//)|(?<=www)\.")
+_LOOSE_UNDERSCORE = re.compile(r"(?<![A-Za-z0-9\\])_")
 _OPENER = re.compile(r"^(\s*\d*)([-+#>.)=])")
 
 
@@ -23,8 +24,8 @@ def _escaped(text: str) -> str:
 
 
 def _portable(tex: str) -> str:
-    """Markdown would take the backslash off a thin space."""
-    return tex.replace(r"\,", r"\thinspace")
+    """Markdown would take the backslash off a thin space, and start emphasis at an underscore after a bracket."""
+    return _LOOSE_UNDERSCORE.sub(" _ ", tex.replace(r"\,", r"\thinspace"))
 
 
 def _display(tex: str) -> str:

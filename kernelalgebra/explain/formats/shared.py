@@ -15,18 +15,18 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
-def set_math(math: Math, vectors: Collection[str], large: bool = True) -> Box:
+def set_math(math: Math, vectors: Collection[str], large: bool = True, is_value: bool = False) -> Box:
     if isinstance(math, Symbols):
         return box(math.tex, min(len(math.text), len(math.tex)))
     if isinstance(math, Equation):
-        return loose([typeset(math.left, vectors), tight(box("=", 2.5), set_math(math.right, vectors, large))])
-    return typeset_domain(math) if isinstance(math, Domain) else typeset(math, vectors, not large)
+        return loose([typeset(math.left, vectors), tight(box("=", 2.5), set_math(math.right, vectors, large, True))])
+    return typeset_domain(math) if isinstance(math, Domain) else typeset(math, vectors, not large, is_value)
 
 
 def chain_rows(chain: Chain, vectors: Collection[str]) -> list[tuple[str, str, str]]:
     """The left side, the right side and the remark of each typeset line. A short chain takes one line."""
     first = set_math(chain.first, vectors)
-    links = [(set_math(link, vectors), remark) for link, remark in chain.links]
+    links = [(set_math(link, vectors, is_value=True), remark) for link, remark in chain.links]
     if first.width + sum(link.width + 3 for link, _ in links) <= LINE and not any(remark for _, remark in links):
         return [(first.tex, " ".join(f"= {link.tex}" for link, _ in links), "")]
     rows = []

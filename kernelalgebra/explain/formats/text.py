@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Sequence
+from itertools import pairwise
 
 from kernelalgebra.explain import document as doc
 from kernelalgebra.explain.formats.shared import one_line
+from kernelalgebra.language.printer import SUM, show
+from kernelalgebra.language.tree import Expr
 
 WIDTH = 100
-_UNBROKEN = "\x00"  # stands for a space inside a short formula while lines are filled
+_KEPT_WHOLE = 60  # the longest formula, or bracket in one, that is never broken
+# While lines are filled, these stand for a space that may not break, and for a break that is not a space.
+_UNBROKEN, _SEAM = "\x00", "\x01 "
+_JOINT = re.compile(r"[(\[]|[)\]]| (?=[-+=] )|(?<=,) |(?<=[)\]])[*/]")
 
 
 def render(document: doc.Document) -> str:
@@ -18,8 +25,36 @@ def render(document: doc.Document) -> str:
 
 def _inline(item: doc.Inline) -> str:
     if isinstance(item, doc.Equation):
-        return f"{item.left} = {_inline(item.right)}"
+        return f"{item.left} = {_value(item.right)}"
     return one_line(item.text if isinstance(item, doc.Code | doc.Link | doc.Symbols) else str(item))
+
+
+def _value(item: doc.Math) -> str:
+    """After an equals sign, a comparison needs brackets."""
+    return show(item, SUM) if isinstance(item, Expr) else _inline(item)
+
+
+def _breakable(formula: str) -> str:
+    """With places to break between the terms of a long bracket, and between the factors of a long term."""
+    characters = list(formula.replace(" ", _UNBROKEN))
+    groups: list[tuple[int, list[int]]] = [(0, [])]
+    for joint in _JOINT.finditer(f"{formula})"):
+        if joint[0] in "([":
+            groups.append((joint.start(), []))
+        elif joint[0] not in ")]":
+            groups[-1][1].append(joint.start())
+        elif len(groups) > 1 or joint.start() == len(formula):
+            start, places = groups.pop()
+            if joint.start() - start <= _KEPT_WHOLE:
+                continue
+            spaces = [place for place in places if formula[place] == " "]
+            for place in spaces:
+                characters[place] = " "
+            for low, high in pairwise([start, *spaces, joint.start()]):
+                for place in places if high - low > _KEPT_WHOLE else ():
+                    if low < place < high:
+                        characters[place] = _SEAM + formula[place]
+    return "".join(characters)
 
 
 def _plain(text: doc.Text) -> str:
@@ -27,13 +62,12 @@ def _plain(text: doc.Text) -> str:
 
 
 def _filled(text: doc.Text, first: str = "", indent: int | None = None) -> str:
-    parts = ((_inline(item), not isinstance(item, str)) for item in text)
-    words = "".join(part.replace(" ", _UNBROKEN) if whole and len(part) < 70 else part for part, whole in parts)
+    words = "".join(_inline(item) if isinstance(item, str) else _breakable(_inline(item)) for item in text)
     rest = " " * (len(first) if indent is None else indent)
     filled = textwrap.fill(
         words, WIDTH, initial_indent=first, subsequent_indent=rest, break_long_words=False, break_on_hyphens=False
     )
-    return filled.replace(_UNBROKEN, " ")
+    return filled.replace(_SEAM, "").replace(_SEAM[0], "").replace(_UNBROKEN, " ")
 
 
 def _columns(rows: Sequence[Sequence[str]], right: bool = False) -> list[str]:
@@ -44,12 +78,13 @@ def _columns(rows: Sequence[Sequence[str]], right: bool = False) -> list[str]:
 
 def _chain(chain: doc.Chain, margin: str) -> str:
     lead = f"{margin}{_inline(chain.first)} = "
-    whole = lead + " = ".join(_inline(link) for link, _ in chain.links)
+    whole = lead + " = ".join(_value(link) for link, _ in chain.links)
     if len(whole) <= WIDTH and not any(remark for _, remark in chain.links):
         return whole
     lines = []
     for link, remark in chain.links:
-        lines.append(_filled([link, "   ", doc.Code(f"({remark})")] if remark else [link], lead, len(lead) + 2))
+        noted: doc.Text = ["   ", doc.Code(f"({remark})")] if remark else []
+        lines.append(_filled([doc.Code(_value(link)), *noted], lead, len(lead) + 2))
         lead = "= ".rjust(len(lead))
     return "\n".join(lines)
 
@@ -57,7 +92,7 @@ def _chain(chain: doc.Chain, margin: str) -> str:
 def _block(block: doc.Block) -> str:
     match block:
         case doc.Heading(text, level):
-            return f"{text}\n{('=' if level == 1 else '-') * len(text)}"
+            return f"{text}:" if level > 2 else f"{text}\n{('=' if level == 1 else '-') * len(text)}"
         case doc.Paragraph(text):
             return _filled(text)
         case doc.Callout(_, label, text):

@@ -17,7 +17,7 @@ from typing import Any
 from kernelalgebra.checker.findings import Findings, replayed
 from kernelalgebra.language.claim import Claim, read_claim
 
-CHAPTERS = ("closure", "negative", "functions", "line", "special", "radial")
+CHAPTERS = ("closure", "negative", "functions", "line", "special", "radial", "curved")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ from kernelalgebra.explain.derivation import Derivation
 from kernelalgebra.explain.document import (
     Block,
     Bullets,
-    Code,
     Document,
     Equation,
     Heading,
@@ -25,6 +24,7 @@ from kernelalgebra.explain.document import (
 from kernelalgebra.explain.equalities import call
 from kernelalgebra.explain.handbook.entries import Need, entries
 from kernelalgebra.explain.names import Names
+from kernelalgebra.explain.reading import assuming
 from kernelalgebra.explain.refutation import refutation
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.tree import X, Y
@@ -54,8 +54,7 @@ def evidence_note(kind: str, file: str) -> Paragraph:
 
 def _stated(claim: Claim) -> list[Inline]:
     kernel = Equation(call(Names(claim).letter("psd"), X, Y), claim.formula)
-    assumed = [", assuming ", Code(str(claim.assumptions))] if str(claim.assumptions) else []
-    return [kernel, " on ", claim.domain, *assumed]
+    return [kernel, " on ", claim.domain, *assuming(claim)]
 
 
 def rule_index(names: Collection[str]) -> list[Block]:
@@ -73,20 +72,19 @@ def rule_page(name: str, feature_map: str, evidence: Evidence | None = None) -> 
     """Without `evidence`, the page names the kernels that fail, and leaves out their points and all links to files."""
     entry = entries()[name]
     derivation = Derivation(entry.example, entry.replayed().proofs[0])
-    blocks: list[Block] = [Heading(name, 1), Paragraph([RULES[name].statement])]
+    blocks: list[Block] = [Heading(name, 1), Heading("Statement"), Paragraph([RULES[name].statement])]
     blocks += [Heading("Proof"), *paragraphs(entry.proof), Heading("Feature map"), Paragraph([feature_map])]
     blocks += [Heading("Example"), Paragraph(["Consider ", *_stated(entry.example), "."]), *derivation.steps]
     if evidence is not None:
         blocks.append(evidence_note("certificate", f"{name}.json"))
-    blocks.append(Heading("Why the conditions are needed"))
+    if entry.needs:
+        blocks.append(Heading("Why the conditions are needed"))
     blocks += [block for need in entry.needs for block in _need(need, evidence or {})]
-    if not entry.needs:
-        blocks.append(Paragraph(["The rule has no side condition."]))
     return Document(name, blocks, frozenset(derivation.vectors))
 
 
 def _need(need: Need, evidence: Evidence) -> list[Block]:
-    fails = [" The kernel ", *_stated(need.failure), " is invalid."] if need.failure else []
+    fails = [" The formula ", *_stated(need.failure), " is not a valid kernel."] if need.failure else []
     blocks: list[Block] = [Heading(need.condition, 3), Paragraph([*prose(need.remark), *fails])]
     if need.failure and evidence:
         file, findings = evidence[need.failure]
