@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.algebra.forms import NOTHING, PI_FORM, UNIT, Form, constant, product, require_affordable, term, total
+from kernelalgebra.algebra.intervals import point
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.tree import PI, Expr, node
 
@@ -154,8 +155,8 @@ def _lcm(context: Context, a: Form, b: Form) -> Form:
 
 
 def _floor(context: Context, value: Form) -> Form:
-    low, high = context.signs.of(value)[:2]
-    if not isinstance(low, float) and high < math.floor(low) + 1:
+    values = context.signs.of(value)
+    if not isinstance(low := values.low, float) and values.plus(point(-math.floor(low) - 1)).negative:
         return constant(math.floor(low))
     return value if context.signs.is_integer(value) else context.atom("floor", value)
 

@@ -8,6 +8,9 @@ from fractions import Fraction
 from typing import Any
 from weakref import WeakValueDictionary
 
+from kernelalgebra.language import limits
+
+_UNREADABLE = 10**limits.MAX_DIGITS  # a number this long could not be read back once printed
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 CONNECTIVES = ("and", "or", "not")
 ARRAY_OPERATIONS = ("list", "index", "slice", "entry", "matmul", "sqrtm")
@@ -160,7 +163,9 @@ def mul(*factors: Operand) -> Expr:
 def div(numerator: Operand, denominator: Operand) -> Expr:
     top, bottom = lift(numerator), lift(denominator)
     if top.op == bottom.op == "number" and bottom.value:
-        return number(top.value / bottom.value)
+        value = top.value / bottom.value
+        if max(abs(value.numerator), value.denominator) < _UNREADABLE:
+            return number(value)
     return -div(-top, bottom) if is_negated(top) else node("div", top, bottom)
 
 

@@ -36,6 +36,11 @@ def test_findings_survive_a_round_trip_with_or_without_json(data):
     assert replayed(saved).to_data() == saved == json.loads(json.dumps(saved))
 
 
+def test_a_long_quotient_of_numbers_can_be_saved_and_read_again():
+    data = INVALID | {"formula": "-1e999" + "/1e-998" * 6}
+    assert replayed(replayed(data).to_data()).confirmed.total == "-1.00000e+6987"
+
+
 def test_an_obstacle_is_kept():
     obstacle = Obstacle("x", "no rule", "a > 0", ("lattices",), ("a negative eigenvalue",))
     assert replayed(Findings("unknown", None, obstacle=obstacle).to_data()).obstacle == obstacle
