@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -62,7 +63,9 @@ def _stored_or_found(file: str, claim: Claim, search: Callable[[Claim], Findings
         found = search(claim)
     if found.verdict == "unknown":
         raise SystemExit(f"no evidence was found for {claim.formula} on {claim.domain}")
-    return replayed(replace(found, hints=()).to_data())
+    # Kept at once, so that a later search that fails does not lose it.
+    (HOME / "evidence" / file).write_text(_json(replace(found, hints=())), encoding="utf-8")
+    return stored(file, claim)
 
 
 def _refuted(claim: Claim) -> Findings:
@@ -109,7 +112,7 @@ def _general_claim(named: Named) -> Claim:
 def _kernel_page(named: Named, findings: Findings, file: str) -> Document:
     others = [alias for alias, usual in ALIASES.items() if usual == named.name]
     opening = [Heading(named.name, 1), Paragraph([named.description, *(f" It is also called {a}." for a in others)])]
-    body = report(findings)
+    body = report(findings, math.inf)
     return replace(body, blocks=[*opening, *body.blocks, evidence_note("evidence", file)])
 
 
@@ -153,11 +156,13 @@ def generated_files() -> list[Path]:
 
 def main() -> None:
     files = handbook(_stored_or_found)
-    for path in generated_files():
+    for path in set(generated_files()) - {HOME / name for name in files}:
         path.unlink()
     for name, text in files.items():
-        (HOME / name).parent.mkdir(exist_ok=True)
-        (HOME / name).write_text(text, encoding="utf-8", newline="\n")
+        path = HOME / name
+        if not (path.exists() and path.read_text(encoding="utf-8") == text):
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text, encoding="utf-8", newline="\n")
 
 
 if __name__ == "__main__":
