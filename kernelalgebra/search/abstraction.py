@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.factoring import factored, value_of
-from kernelalgebra.algebra.forms import NOTHING, Atom, Form, Rational
+from kernelalgebra.algebra.forms import NOTHING, UNIT, Atom, Form, Rational
 from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.algebra.space import reads_whole_vectors
 from kernelalgebra.language import functions as fn
@@ -29,7 +30,7 @@ from kernelalgebra.language.tree import (
     transform,
 )
 from kernelalgebra.search.separation import part_of, points_of, select
-from kernelalgebra.search.trees import factored_tree, form_of, from_factors, place_of, quotient, tree
+from kernelalgebra.search.trees import cancelled, factored_tree, form_of, from_factors, place_of, quotient, tree
 
 # Stands for the quantity while other uses of the points remain. No formula can spell it.
 T = name("t#")
@@ -120,6 +121,18 @@ def mixed_subterms(expr: Expr) -> list[Expr]:
     return sorted(found, key=lambda term: term.depth)
 
 
+def spelled(context: Context, goal: Expr, form: Form) -> Expr:
+    """A tree for the form: the user's own, if it is a multiple of an inner product or a squared norm in the goal."""
+    for term in mixed_subterms(as_written(goal)):
+        if term.op == "dot" or (term.op == "norm" and not term.args[1:]):
+            with suppress(Undecided):
+                own = term if term.op == "dot" else term**2
+                ratio = cancelled(form * powers.power(context, form_of(context, own), -UNIT))
+                if not points_of(ratio):
+                    return own if ratio == UNIT else factored_tree(context, ratio) * own
+    return tree(context, form)
+
+
 def cores(context: Context, goal: Expr) -> dict[Form, int]:
     """The quantities that the goal may be a function of, each with the depth of a subterm that shows it."""
     found: dict[Form, int] = {}
@@ -152,7 +165,7 @@ def readings(context: Context, goal: Expr) -> Iterator[Reading]:
             unsolved.append(core)
         else:
             seen.add(core)
-            yield Reading(substitute(function, {T: X}), tree(context, core), core)
+            yield Reading(substitute(function, {T: X}), spelled(context, goal, core), core)
     # A p-norm or a symbolic power has no core of its own.
     for term in mixed_subterms(goal):
         if (

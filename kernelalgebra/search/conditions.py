@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 
 from kernelalgebra.algebra.budget import Undecided, Unproved
 from kernelalgebra.algebra.context import Context
@@ -17,9 +17,11 @@ from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.tree import ONE, Expr, all_of, any_of, conjuncts, equals, name, node, subterms, swap
 from kernelalgebra.search.parameters import example_of, is_empty, number_parameters
 from kernelalgebra.search.proving import Case, find_proof
+from kernelalgebra.search.refutation.schedule import trials
+from kernelalgebra.search.refutation.small import first_look
 from kernelalgebra.search.wishes import sufficient_conditions, written
 
-_MAX_CELLS = 14
+_MAX_CELLS, _CELL_SAMPLES = 14, 20
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
@@ -33,11 +35,18 @@ def _under(claim: Claim, conditions: list[Expr]) -> Claim:
     return restricted(claim, all_of(conditions))
 
 
+def _plainly_fails(claim: Claim, samples: int) -> bool:
+    """Whether a few small points refute each of the first choices of the parameters, so that no proof is sought."""
+    dimension = claim.domain.dimension or max(claim.least_dimension, 2)
+    tried = list(islice(trials(claim, dimension), samples))
+    return bool(tried) and all(first_look(trial, 7) for trial in tried)
+
+
 def find_cases(claim: Claim, rules: frozenset[str]) -> Iterator[Case]:
     """Prove it on part of the parameter space, then look at each cell of what is left."""
     cells: list[list[Expr]] = [[]]
     for cell in cells:
-        if cell and is_empty(_under(claim, cell)):
+        if cell and (_plainly_fails(_under(claim, cell), _CELL_SAMPLES) or is_empty(_under(claim, cell))):
             continue
         found = _prove_part(_under(claim, cell), rules, strict_first=bool(cell))
         if found is not None:
@@ -54,7 +63,7 @@ def _prove_part(claim: Claim, rules: frozenset[str], strict_first: bool) -> tupl
         return [], case
     for guess, wishing in _guesses(claim):
         narrowed = _under(claim, guess)
-        if guess and is_empty(narrowed):
+        if guess and (_plainly_fails(narrowed, _CELL_SAMPLES if wishing else 3) or is_empty(narrowed)):
             continue
         case = find_proof(narrowed, rules, wishing=wishing)
         if case and case.wishes:
@@ -181,6 +190,9 @@ def _chained(parts: list[Expr]) -> Expr:
     for part in sorted(parts, key=lambda part: (part.depth, sorted(part.names))):
         subject = part.args[0]
         if part is lower.get(subject) and subject in upper:
+            if part.args[1] is upper[subject].args[1]:
+                joined.append(equals(*part.args))
+                continue
             joined.append(all_of([node(part.op.replace(">", "<"), part.args[1], subject), upper[subject]]))
         elif part is not upper.get(subject) or subject not in lower:
             joined.append(part)

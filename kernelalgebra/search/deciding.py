@@ -24,10 +24,13 @@ from kernelalgebra.search.parameters import (
     without_zero_divisors,
 )
 from kernelalgebra.search.prover import Prover
-from kernelalgebra.search.proving import Case, attempt, certificate_of, provers
-from kernelalgebra.search.refutation import refute
+from kernelalgebra.search.proving import Case, attempt, certificate_of, find_proof, provers
+from kernelalgebra.search.refutation import refute, refute_quickly
+from kernelalgebra.search.rulesets import allowed_rules
 
 _HINT_SECONDS = 1.5
+# Most proofs and most counterexamples come within this, so each search gets it before either gets more.
+_FIRST_SECONDS = 0.5
 
 
 @contextmanager
@@ -50,51 +53,73 @@ class _Decision:
         self.searched: list[str] = []
         self.prover: Prover | None = None
 
-    def proof(self) -> Findings | None:
-        self.searched.append("a proof for every admitted value")
-        for prover in provers(self.claim, self.rules):
-            self.prover = self.prover or prover
+    def _note(self, search: str) -> None:
+        self.searched += [search] * (search not in self.searched)
+
+    def _proof(self) -> Findings | None:
+        self._note("a proof for every admitted value")
+        for place, prover in enumerate(provers(self.claim, self.rules)):
+            self.prover = self.prover if place else prover
             with suppress(Undecided):
                 return Findings("valid", self.claim, certificate=certificate_of([attempt(prover)]))
             if self.claim.formula in prover.screened:
                 break
         return None
 
-    def condition(self) -> Findings | None:
-        self.searched.append("a proof under conditions on the parameters")
+    def _condition(self) -> Findings | None:
+        self._note("a proof under conditions on the parameters")
         cases: list[Case] = []
         with _share(0.75):
             for case in conditions.find_cases(self.claim, self.rules):
-                cases.append(case)  # noqa: PERF402  (those found before the deadline are kept)
+                cases.append(case)  # Those found before the deadline are kept.
         if not cases:
             return None
         condition = conditions.simplest(self.claim, cases)
+        within = restricted(self.claim, condition)
+        example = example_of(within) or example_of(restricted(self.claim, cases[0].when))
         if condition is ONE:
             return Findings("valid", self.claim, certificate=certificate_of(cases))
-        example = example_of(restricted(self.claim, condition)) or example_of(restricted(self.claim, cases[0].when))
+        if [case.when for case in cases] != [condition]:
+            with _share(0.3, _FIRST_SECONDS):
+                whole = find_proof(within, self.rules, thorough=len(cases) == 1)
+                cases = [replace(whole, when=condition)] if whole else cases
         return Findings("conditional", self.claim, str(condition), certificate_of(cases, example))
 
+    def _counterexample(self, claim: Claim) -> Counterexample | None:
+        self._note("counterexamples among small sets, clusters, clouds and lattices, in several dimensions")
+        return refute(claim)
+
+    def _for_all_values(self) -> tuple[Findings | None, Counterexample | None]:
+        """A proof, or the counterexample that ended the search for one."""
+        with _share(0.1):
+            if witness := refute_quickly(self.claim):
+                return None, witness
+        with _share(0.2, _FIRST_SECONDS):
+            return self._proof(), None
+        with _share(0.2, _FIRST_SECONDS / 2):
+            if witness := self._counterexample(self.claim):
+                return None, witness
+        with _share(0.4):
+            return self._proof(), None
+        return None, None
+
     def decide(self) -> Findings | None:
-        found = None
-        with _share(0.45):
-            found = self.proof()
+        found, witness = self._for_all_values()
         if found is None and number_parameters(self.claim):
             with _share(0.6):
-                found = self.condition()
+                found = self._condition()
         checked = found and _checked(found)
         if checked and checked.verdict == "valid":
             return checked
-        outside = self.claim
         if checked and checked.condition:
             outside = restricted(self.claim, conditions.negation(read_condition(self.claim, checked.condition)))
-        self.searched.append("counterexamples among small sets, clusters, clouds and lattices, in several dimensions")
-        witness: Counterexample | None = None
-        with _share(0.7, 2 if checked else float("inf")):
-            witness = refute(outside)
-        if witness is None:
-            return checked
+            with _share(0.7, 2):
+                witness = witness or self._counterexample(outside)
+        else:
+            with _share(0.8):
+                witness = witness or self._counterexample(self.claim)
         with _share(1):
-            confirmed = _checked(Findings("invalid", self.claim, counterexample=witness))
+            confirmed = witness and _checked(Findings("invalid", self.claim, counterexample=witness))
             if confirmed and checked:
                 return replace(checked, counterexample=confirmed.counterexample, confirmed=confirmed.confirmed)
             return confirmed or checked
@@ -127,4 +152,6 @@ def decide(claim: Claim, rules: frozenset[str]) -> Findings:
             for advice, hint in find_hints(claim, found.counterexample, rules):
                 hints += [(advice, checked)] if (checked := _checked(hint, is_hint=True)) else []
     notes = tuple(f"{condition} is assumed, since the formula divides by zero otherwise." for condition in added)
+    if found.verdict in ("unknown", "conditional") and rules != allowed_rules(None):
+        notes += ("The proof was confined to the rules that were asked for.",)
     return replace(found, hints=tuple(hints), notes=notes)

@@ -39,21 +39,31 @@ def _grows(atom: Atom) -> bool:
     return atom.kind == "exp" and bool(points_of(atom))
 
 
-def _balanced(context: Context, form: Form) -> tuple[Form, Expr]:
-    """m and h with form = exp(m)*h, where h is a sum of multiples of cosh and sinh."""
+def _by_rate(context: Context, form: Form) -> dict[Form, Form]:
+    """The coefficient of exp(t), for each t."""
     weights: dict[Form, Form] = {}
     for monomial, c in form.ordered:
         rate = total(atom.args[0] * e for atom, e in monomial if _grows(atom))
         weights[rate] = weights.get(rate, NOTHING) + Form({monomial: c}) * powers.exp(context, -rate)
-    middle = total(weights) * Fraction(1, len(weights))
-    terms = []
+    return weights
+
+
+def _balanced(context: Context, form: Form) -> tuple[Form, Expr]:
+    """m and h with form = exp(m)*h, where the exponents in h average to zero."""
+    rates = _by_rate(context, form)
+    middle = total(rates) * Fraction(1, len(rates))
+    return middle, with_hyperbolic_terms(context, form * powers.exp(context, -middle))
+
+
+def with_hyperbolic_terms(context: Context, form: Form) -> Expr:
+    """A sum in which each exp(t) has its exp(-t), through cosh(t) and sinh(t)."""
+    weights, terms = _by_rate(context, form), []
+    if weights.keys() <= {NOTHING} or any(-rate not in weights for rate in weights):
+        raise Undecided("the exponentials do not pair up")
     for rate, weight in weights.items():
-        gap, opposite = rate - middle, weights.get(middle * 2 - rate)
-        if not gap.terms:
+        if not rate.terms:
             terms.append(factored_tree(context, weight))
-        elif opposite not in (weight, -weight):
-            raise Undecided("the exponentials do not pair up")
-        elif gap.content > 0:
-            function = fn.cosh if opposite == weight else fn.sinh
-            terms.append(factored_tree(context, weight * 2) * function(tree(context, gap)))
-    return middle, add(*terms)
+        elif rate.content > 0:
+            parts = ((weight + weights[-rate], fn.cosh), (weight - weights[-rate], fn.sinh))
+            terms += [factored_tree(context, c) * function(tree(context, rate)) for c, function in parts if c.terms]
+    return add(*terms)

@@ -15,7 +15,7 @@ from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import Domain
 from kernelalgebra.language.tree import ONE, POINTS, ZERO, Expr, as_written
 from kernelalgebra.search.screen import Screen
-from kernelalgebra.search.trees import form_of
+from kernelalgebra.search.trees import form_of, reduced_product
 from kernelalgebra.search.wishes import sufficient_conditions
 
 T = TypeVar("T")
@@ -154,10 +154,22 @@ class Prover:
     def combined(self, rule: str, facts: Sequence[Fact]) -> Fact:
         """A sum or a product, of one fact or more."""
         need(facts)
+        plain = [fact for fact in facts if fact.rule == "features"] if rule == "sum" else []
+        if plain[1:]:
+            joined = self.step(facts[0].context, "features", *(g for fact in plain for g in fact.arguments))
+            facts = [joined if fact is plain[0] else fact for fact in facts if fact not in plain[1:]]
         return self.step(facts[0].context, rule, *facts) if facts[1:] else facts[0]
 
     def scaled(self, fact: Fact, factor: Expr) -> Fact:
+        if fact.rule == "scale" and factor is not ONE and not self.wishes and fact.context.evidently(factor >= 0):
+            fact, factor = fact.premises[0], reduced_product(fact.context, factor * fact.arguments[0])
         return fact if factor is ONE else self.step(fact.context, "scale", fact, factor)
+
+    def times(self, fact: Fact, rest: Expr) -> Fact:
+        """A kernel times what is left of a goal."""
+        if not rest.points:
+            return self.scaled(fact, rest)
+        return self.step(fact.context, "product", self.guess("psd", fact.context, rest), fact)
 
 
 def first(attempt: Callable[[T], Fact], options: Iterable[T]) -> Fact:

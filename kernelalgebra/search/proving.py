@@ -55,23 +55,29 @@ def provers(claim: Claim, rules: frozenset[str], wishing: bool = False) -> Itera
     return (Prover(claim, QUICK, rules, cuts, wishing) for cuts in _cuts(claim))
 
 
-def attempt(prover: Prover, judgment: str = "psd") -> Case:
+def attempt(prover: Prover, judgment: str = "psd", thorough: bool = True) -> Case:
     """Raises Undecided."""
     context = prover.context
     goal = with_limits(context.claim.formula, context)
     try:
         fact = prover.prove(judgment, context, goal)
     except Undecided:
+        if not thorough or goal in prover.screened:
+            raise
         prover.widen(THOROUGH)
         fact = prover.prove(judgment, context, goal)
     wishes = (wish for step in steps_of(fact) for wish in prover.wished.get(step, ()))
     return Case(fact, wishes=tuple(dict.fromkeys(wishes)))
 
 
-def find_proof(claim: Claim, rules: frozenset[str], judgment: str = "psd", wishing: bool = False) -> Case | None:
+def find_proof(
+    claim: Claim, rules: frozenset[str], judgment: str = "psd", wishing: bool = False, thorough: bool = True
+) -> Case | None:
     for prover in provers(claim, rules, wishing):
         with suppress(Undecided):
-            return attempt(prover, judgment)
+            return attempt(prover, judgment, thorough)
+        if claim.formula in prover.screened:
+            break
     return None
 
 

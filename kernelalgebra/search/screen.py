@@ -14,9 +14,10 @@ from kernelalgebra.algebra.precision import precision
 from kernelalgebra.algebra.scalars import Gap, enclose, rational
 from kernelalgebra.checker.entries import LENIENT, constant
 from kernelalgebra.checker.facts import KERNELS
+from kernelalgebra.language import functions as fn
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import Domain
-from kernelalgebra.language.tree import DIM, RESERVED, Expr, X, Y, name
+from kernelalgebra.language.tree import DIM, RESERVED, Expr, X, Y, contains, name, transform
 from kernelalgebra.search.refutation.points import Point, ends, snap
 from kernelalgebra.search.refutation.trial import reals
 from kernelalgebra.search.refutation.values import Chooser
@@ -31,18 +32,17 @@ class Screen:
     def __init__(self, claim: Claim, wishing: bool) -> None:
         self.claim = claim
         self.dimension = claim.domain.dimension or max(claim.least_dimension, 2)
-        conditions = claim.assumptions.conditions
-        self.usable = self.dimension <= _MAX_DIMENSION and not any("dim" in condition.names for condition in conditions)
+        self._numbers = {symbol for symbol in claim.parameters if not claim.assumptions.kind(symbol)}
         self._source = islice(Chooser(claim, self.dimension), _CHOICES if wishing else 1)
         self._samples: list[_Sample] = []
         self._plain = _Sample({DIM: rational(self.dimension)}, self.dimension)
         self._wishing = wishing
+        self.usable = self.dimension <= _MAX_DIMENSION and self._admits_samples()
 
     def refutes(self, judgment: str, context: Context, goal: Expr) -> bool:
+        goal = self._with_stand_ins(goal)
         symbols = goal.names - RESERVED
-        if not self.usable or context.confinement or any(map(self.claim.assumptions.kind, symbols)):
-            return False
-        if symbols - set(self.claim.parameters):
+        if not self.usable or not symbols <= self._numbers:
             return False
         with precision(PRECISIONS[0]):
             if not symbols:
@@ -53,6 +53,31 @@ class Screen:
                 if not self._samples[place].refutes(judgment, context.domain, goal):
                     return False
         return len(symbols) <= 2
+
+    def _with_stand_ins(self, expr: Expr) -> Expr:
+        """With one positive function for each declared function, and one kernel for each declared kernel."""
+
+        def stand_in(term: Expr) -> Expr:
+            declared = self.claim.assumptions.declaration(term.value) if term.op == "apply" else None
+            if declared and declared.kind == "kernel":
+                return fn.exp(-(fn.norm(term.args[0] - term.args[1]) ** 2)) / 2
+            if declared and declared.kind == "function" and declared.size in (None, "d") and term.args[0] in (X, Y):
+                return 2 + fn.sin(3 * (term.args[0] if declared.size else fn.total(term.args[0])))
+            return term
+
+        return transform(expr, stand_in) if self.claim.assumptions.declarations else expr
+
+    def _admits_samples(self) -> bool:
+        """Whether the sample points and the stand-ins meet what is assumed of them."""
+        for condition in self.claim.assumptions.conditions:
+            if "dim" in condition.names:
+                return False
+            if condition.points or contains(condition, "apply"):
+                filled = self._with_stand_ins(condition)
+                with precision(PRECISIONS[0]):
+                    if filled.names - RESERVED or set(_floats(self._plain.pairs(self.claim.domain), filled)) != {1}:
+                        return False
+        return True
 
     def _draw(self) -> bool:
         for chosen in islice(self._source, 1):
@@ -94,14 +119,18 @@ class _Sample:
             values = [b - a for a, b in pairwise(values)]
         return False
 
-    def _kernel_fails(self, judgment: str, domain: Domain, goal: Expr) -> bool:
+    def pairs(self, domain: Domain) -> list[Evaluation]:
+        """At the lower triangle of the sample points, row by row."""
         if domain not in self._pairs:
             points = [
                 vector(reals(point)) for point in _scattered(domain.with_dimension(domain.dimension or self.dimension))
             ]
             pairs = ((i == j, p, q) for i, p in enumerate(points) for j, q in enumerate(points[: i + 1]))
             self._pairs[domain] = [Evaluation(LENIENT, {**self.known, X: p, Y: q}, same) for same, p, q in pairs]
-        values = _floats(self._pairs[domain], goal)
+        return self._pairs[domain]
+
+    def _kernel_fails(self, judgment: str, domain: Domain, goal: Expr) -> bool:
+        values = _floats(self.pairs(domain), goal)
         lower = [row for i in range(_POINTS) if (row := values[i * (i + 1) // 2 :][: i + 1])]
         if judgment == "cnd":
             lower = [[row[0] + lower[j][0] - row[j] - lower[0][0] for j in range(1, len(row))] for row in lower[1:]]

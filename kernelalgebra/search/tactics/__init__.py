@@ -20,11 +20,13 @@ QUICK: dict[str, list[Tactic]] = {
     "psd": [
         structure.as_written_shows,
         structure.by_filled_value,
+        composition.space_time,
         structure.by_parts,
         expansion.exponential,
         expansion.by_matrix,
         special.by_table,
         composition.of_distance,
+        expansion.by_coordinates,
         expansion.by_factors,
         composition.of_kernel,
         expansion.by_terms,
@@ -53,20 +55,26 @@ QUICK: dict[str, list[Tactic]] = {
         monotone.cm_by_slope,
     ],
     "bernstein": [monotone.bernstein_by_terms, monotone.bernstein_inside, monotone.bernstein_by_slope],
-    "series": [series.polynomial, series.as_written_shows, series.inside, series.by_factors, series.by_slope],
+    "series": [
+        series.polynomial,
+        series.as_written_shows,
+        series.inside,
+        series.by_factors,
+        series.by_parity,
+        series.by_slope,
+    ],
     "radial": [radial.compact, radial.bessel, radial.by_spectrum, radial.convex],
 }
 # These are slow to fail, so they wait until the others have been tried on every part.
 THOROUGH = QUICK | {
     "psd": [
         *QUICK["psd"],
-        composition.space_time,
+        increments.by_combination,
         line.by_divided_difference,
         line.by_branch,
         increments.by_gap,
         increments.by_increments,
         special.by_rare_rules,
-        expansion.by_coordinates,
         curved.of_angle,
         composition.poisson,
         increments.by_conditioning,

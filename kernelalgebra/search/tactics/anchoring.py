@@ -10,17 +10,35 @@ from kernelalgebra.algebra.context import Context
 from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import POSITIVES, REALS
-from kernelalgebra.language.tree import ONE, ZERO, Expr, X, Y, as_written, diagonal, number, substitute, subterms, swap
+from kernelalgebra.language.tree import (
+    ONE,
+    ZERO,
+    Expr,
+    X,
+    Y,
+    as_written,
+    diagonal,
+    node,
+    number,
+    substitute,
+    subterms,
+    swap,
+)
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.trees import factored_tree, form_of, point_at, power_factors, reduced_product, simplified
 
 
 def anchors(context: Context, goal: Expr) -> list[Expr]:
-    """Likely special points: the z of each x - z, then 0, then the ends of the domain."""
+    """Likely special points: those in the formula, then 0, then the ends of the domain or a sphere's poles."""
+    named = [arg for t in subterms(goal) if t.op == "apply" for arg in t.args if not arg.points]
     shifts = (t for t in subterms(goal) if t.op == "add" and len(t.args) == 2 and t.args[0] is X)
-    ends = (end for block in context.domain.blocks for end in (block.low, block.high) if end is not None)
-    centres = (-t.args[1] for t in shifts if not t.args[1].points and not context.shapes(t.args[1]))
-    return list(dict.fromkeys([*centres, ZERO, *ends]))[:3]
+    named += [-t.args[1] for t in shifts if not t.args[1].points]
+    blocks, size = context.domain.blocks, context.domain.dimension
+    if blocks[0].kind == "sphere" and size and not blocks[1:]:
+        indices = dict.fromkeys(t.value % size for t in subterms(goal) if t.op == "index")
+        return [node("list", *(int(i == index) for i in range(size))) for index in indices]
+    ends = (end for block in blocks for end in (block.low, block.high) if end is not None)
+    return list(dict.fromkeys(z if context.shapes(z) else point_at(context, z) for z in [*named, ZERO, *ends]))[:3]
 
 
 def anchored(context: Context, base: Expr) -> Iterator[tuple[Expr, Expr]]:
@@ -48,7 +66,7 @@ def by_anchoring(prover: Prover, context: Context, goal: Expr) -> Fact:
         fact = prover.step(context, "mixture", profile, prover.guess("cnd", context, psi, exact=True))
         fact = prover.step(context, "conjugate", fact, f**order)
         rest = reduced_product(context, goal / base**order)
-        return fact if rest is ONE else prover.step(context, "product", prover.guess("psd", context, rest), fact)
+        return prover.times(fact, rest)
 
     return first(attempt, anchored(context, base))
 

@@ -15,7 +15,7 @@ from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.checker.rules import tools
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import NONNEGATIVES, POSITIVES, REALS, parse_domain
-from kernelalgebra.language.tree import ONE, PI, Expr, X, as_written, contains, diagonal, number, substitute
+from kernelalgebra.language.tree import ONE, PI, Expr, X, as_written, contains, diagonal, number, substitute, subterms
 from kernelalgebra.search.abstraction import (
     Reading,
     T,
@@ -26,6 +26,7 @@ from kernelalgebra.search.abstraction import (
     readings,
     replaced,
     shape_of,
+    spelled,
 )
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import distance_maps, points_of, select, swapped
@@ -122,7 +123,7 @@ def of_kernel(prover: Prover, context: Context, goal: Expr) -> Fact:
     def attempt(option: tuple[Reading, Form]) -> Fact:
         (function, _, core), scale = option
         need(context.signs.of(scale).nonzero and not scale.generic)
-        inner = factored_tree(context, core * scale)
+        inner = spelled(context, goal, core * scale)
         need(not prover.screen.refutes("psd", context, inner))
         if scale != UNIT:
             function = substitute(function, {X: tools.times(tree(context, powers.power(context, scale, -UNIT)), X)})
@@ -165,11 +166,22 @@ def of_kernel(prover: Prover, context: Context, goal: Expr) -> Fact:
     return first(attempt, options())
 
 
+def _has_varying_width(goal: Expr) -> bool:
+    """Whether it is a product, and inside one factor something is divided by a function of the points."""
+    factors = [pair for pair in power_factors(goal) if pair[0].points or pair[1].points]
+    inner = (term for pair in factors for part in pair for term in subterms(part) if term.op in ("div", "pow"))
+    return len(factors) > 1 and any(
+        base.points and (e.op != "number" or e.value < 0) and not e.points and len(term.points) == 2
+        for term in inner
+        for base, e in power_factors(term)
+    )
+
+
 def space_time(prover: Prover, context: Context, goal: Expr) -> Fact:
     """f(r^2/h)/h^(n/2) times a kernel, which covers Gneiting's class and varying lengthscales."""
     prover.allows("gneiting")
-    need(not context.shapes(goal) and (contains(goal, "div") or contains(goal, "pow")))
     written = as_written(goal)
+    need(_has_varying_width(written) and not context.shapes(goal))
 
     def attempt(option: tuple[Form, int]) -> Fact:
         core, depth = option
@@ -193,7 +205,7 @@ def space_time(prover: Prover, context: Context, goal: Expr) -> Fact:
         fact = prover.step(context, "gneiting", profile, prover.guess("cnd", context, h, exact=True), order, *maps)
         others = product_of([(base, e) for new, base, e in factors if T.value not in new.names])
         rest = reduced_product(context, others * leftover * h**order)
-        whole = fact if rest is ONE else prover.step(context, "product", prover.guess("psd", context, rest), fact)
+        whole = prover.times(fact, rest)
         return prover.rewritten(whole, goal)
 
     return first(attempt, cores(context, written).items())
@@ -211,7 +223,7 @@ def poisson(prover: Prover, context: Context, goal: Expr) -> Fact:
         maps = distance_maps(context, context.form(bracket - square))
         fact = prover.step(context, "poisson", prover.guess("cnd", context, square.args[0], exact=True), *maps)
         rest = reduced_product(context, goal / fact.expr)
-        return fact if rest is ONE else prover.step(context, "product", prover.guess("psd", context, rest), fact)
+        return prover.times(fact, rest)
 
     return first(attempt, ((bracket, term) for bracket in brackets for term in bracket.args))
 

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from typing import Any
 
+from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
-from kernelalgebra.algebra.forms import UNIT, Atom, Form, Monomial, Rational, total
+from kernelalgebra.algebra.forms import UNIT, Atom, Form, Monomial, Rational
+from kernelalgebra.algebra.normal import count
 from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.algebra.special import linearised
 from kernelalgebra.checker.facts import Fact
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.tree import ONE, E, Expr, X, add, as_written, contains, diagonal, node, number, swap
+from kernelalgebra.language.tree import ONE, E, Expr, X, Y, add, as_written, contains, diagonal, node, number, swap
+from kernelalgebra.search.abstraction import spelled
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.separation import by_mixed_part, part_of, points_of, select, squares_of, table_of
 from kernelalgebra.search.tactics.structure import by_product
 from kernelalgebra.search.trees import (
+    cancelled,
     factored_tree,
     factors_in,
     form_of,
@@ -47,9 +53,12 @@ def exponential(prover: Prover, context: Context, goal: Expr) -> Fact:
                 a.kind in ("abs", "base", "pow", "acos", "log", "where") and len(points_of(a)) == 2 for a in mixed.atoms
             )
         )
-        fact = prover.step(context, "exp", prover.guess("psd", context, tree(context, mixed)))
-        return prover.step(context, "conjugate", fact, fn.exp(tree(context, half))) if half.terms else fact
+        fact = prover.step(context, "exp", prover.guess("psd", context, spelled(context, exponent, mixed)))
+        if not points_of(half):
+            return prover.scaled(fact, fn.exp(tree(context, half * 2))) if half.terms else fact
+        return prover.step(context, "conjugate", fact, fn.exp(tree(context, half)))
 
+    need(select(form_of(context, exponent), "xy").terms)
     with suppress(Undecided):
         return by_splitting()
     prover.allows("schoenberg")
@@ -68,7 +77,7 @@ def _separable(prover: Prover, context: Context, form: Form, factor: Fact | None
         if factor and not rest.basis:
             parts = [factor if g is ONE else prover.step(context, "conjugate", factor, g) for g in maps]
         elif any(map(context.shapes, maps)):
-            parts = [prover.step(context, "coordinate_features", g) for g in maps]
+            parts = [prover.step(context, "constant" if g is ONE else "coordinate_features", g) for g in maps]
         else:
             parts = [prover.step(context, "features", *maps)]
         facts += [prover.scaled(part, factored_tree(context, weight)) for part in parts]
@@ -160,14 +169,16 @@ def by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
                 facts += _separable(prover, context, coefficient, prover.guess("psd", context, tree(context, mixed)))
         return prover.combined("sum", facts)
 
-    def under_one_sum(length: object) -> Fact:
+    def under_one_sum(length: Any) -> Fact:
         joint = Form({m: c for m, c in form.terms.items() if part_of(m, "xy")})
-        options = [split_sums(joint, length), _with_single_sums(form, length)]
-        return first(lambda pair: summed(pair[0], pair[1] + form - joint if pair is options[0] else pair[1]), options)
+        inside, outside = split_sums(joint, length)
+        return first(
+            lambda pair: summed(*pair), [(inside, outside + form - joint), *_all_inside(context, form, length)]
+        )
 
     def summed(inside: Form, outside: Form) -> Fact:
         need(len(inside.terms) > 0 and inside.generic)
-        fact = prover.step(context, "coordinate_sum", prover.guess("psd", context, tree(context, inside)))
+        fact = prover.step(context, "coordinate_sum", prover.guess("psd", context, tree(context, cancelled(inside))))
         return (
             prover.combined("sum", [fact, prover.guess("psd", context, tree(context, outside))])
             if outside.terms
@@ -191,11 +202,11 @@ def by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
     return by_exponentials()
 
 
-def _with_single_sums(form: Form, length: object) -> tuple[Form, Form]:
-    """As split_sums, with each multiple of the number of coordinates under the sum too."""
+def _all_inside(context: Context, form: Form, length: Any) -> Iterator[tuple[Form, Form]]:
+    """As split_sums, with the constant terms shared out between the coordinates, where they can be."""
     inside, outside = split_sums(form, length)
-    size = next((atom for atom in outside.atoms if atom.value == ("dim", None)), None)
-    parts = outside.by_power(size) if size else {}
-    if parts.keys() - {0} != {1}:
-        return inside, outside
-    return inside + parts[1], total(part for e, part in parts.items() if not e)
+    level = select(outside, "")
+    if context.domain.blocks[0].kind == "simplex" and not context.domain.blocks[1:]:
+        yield inside + level * form_of(context, (X + Y) / 2), outside - level
+    yield inside + cancelled(level * powers.power(context, count(context, length[0]), -UNIT)), outside - level
+    yield inside, outside

@@ -10,9 +10,10 @@ from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.forms import UNIT, Form
+from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.domains import NONNEGATIVES, parse_domain
+from kernelalgebra.language.domains import NONNEGATIVES, REALS, parse_domain
 from kernelalgebra.language.tree import (
     ONE,
     ZERO,
@@ -23,6 +24,7 @@ from kernelalgebra.language.tree import (
     contains,
     diagonal,
     number,
+    rebuild,
     substitute,
     swap,
 )
@@ -53,17 +55,16 @@ def by_increments(prover: Prover, context: Context, goal: Expr) -> Fact:
     joint = Form({m: c for m, c in form.terms.items() if part_of(m, "xy")})
     need(joint.terms and len(form.terms) > 1)
     spaces = list(dict.fromkeys([context, _whole_space(context)]))
-    if context.domain == NONNEGATIVES.interior():
+    if not context.shapes(X) and context.evidently(X > 0):
         spaces.insert(1, context.on(NONNEGATIVES))
 
     def centred(option: tuple[Expr, Context, Form]) -> Fact:
         z, space, part = option
-        for condition in space.domain.conditions(point_at(context, z)):
-            need(context.evidently(condition))
+        need(all(map(context.evidently, space.domain.conditions(z))))
         psi = prover.guess(
             "cnd", space, admitted(space, (factored_tree if contains(goal, "log") else tree)(context, -part))
         )
-        return _plus_rest(prover, context, prover.step(context, "centre", psi, point_at(context, z)), goal)
+        return _plus_rest(prover, context, prover.step(context, "centre", psi, z), goal)
 
     parts = list(dict.fromkeys([select(form, "xy"), joint]))
     with suppress(Undecided):
@@ -123,6 +124,29 @@ def _patterns(context: Context, joint: Form) -> Iterator[tuple[Form, str, list[E
                 yield central, judgment, [ONE, X + step, -ONE, X]
 
 
+def by_combination(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """A weighted sum of one declared kernel at g(x) and h(y), over all pairs from a set of maps."""
+    prover.allows("combination")
+    need(goal.op == "add")
+    weights: dict[tuple[Expr, Expr], Expr] = {}
+    calls = set()
+    for term in goal.args:
+        factors = factors_of(term)
+        found = [base for base, e in factors if base.op == "apply" and len(base.args) == 2 and e is ONE]
+        need(len(found) == 1)
+        g, h = sorted(found[0].args, key=lambda arg: ("y" in arg.names) - ("x" in arg.names))
+        weights[g, swap(h)] = product_of([pair for pair in factors if pair[0] is not found[0]])
+        calls.add(rebuild(found[0], (X, Y)))
+    need(len(calls) == 1)
+    lead = next(iter(weights))[0]
+    need((lead, lead) in weights)
+    column = [(simplified(context, w / weights[lead, lead]), g) for (g, h), w in weights.items() if h is lead]
+    space = _whole_space(context) if context.shapes(lead) else context.on(REALS)
+    premise = prover.step(space, "declared", calls.pop())
+    fact = prover.step(context, "combination", premise, *(part for pair in column for part in pair))
+    return prover.scaled(fact, weights[lead, lead])
+
+
 def by_conditioning(prover: Prover, context: Context, goal: Expr) -> Fact:
     """k - f(x)*f(y), where f is the part of k that one observation explains."""
     prover.allows("posterior")
@@ -133,7 +157,7 @@ def by_conditioning(prover: Prover, context: Context, goal: Expr) -> Fact:
     def attempt(option: tuple[Expr, Context]) -> Fact:
         z, space = option
         prior = prover.guess("psd", space, admitted(space, add(*kept)))
-        fact = prover.step(context, "posterior", prior, point_at(context, z))
+        fact = prover.step(context, "posterior", prior, z)
         rest = simplified(context, goal - fact.expr)
         return prover.rewritten(
             fact if rest is ZERO else prover.step(context, "sum", fact, prover.guess("psd", context, rest)), goal

@@ -48,7 +48,26 @@ def kernel_of(prover: Prover, context: Context, function: Expr, maps: list[Expr]
     def conclude(profile: Fact, unit: Expr) -> Fact:
         return prover.step(context, "radial_kernel", profile, *(g if unit is ONE else g / unit for g in maps))
 
-    return with_profile(prover, context, function, simplified(context, tools.count_of(context, maps)), conclude)
+    def of_part(part: Expr) -> Fact:
+        if not part.points:
+            return prover.step(context, "constant", part)
+        return with_profile(prover, context, part, simplified(context, tools.count_of(context, maps)), conclude)
+
+    with suppress(Undecided):
+        return prover.combined("sum", list(map(of_part, _layers(context.on(POSITIVES), function))))
+    return of_part(function)
+
+
+def _layers(context: Context, function: Expr) -> list[Expr]:
+    """A function with several pieces, as a sum of functions that each vanish from one break on, and its tail."""
+    ends = _breaks(context, as_written(function))
+    need(len(ends) == 1 or (ends and all(end.rational for end in ends)))
+    ends.sort(key=lambda end: end.terms.get((), 0))
+    pieces = [_between(context, function, *span) for span in zip([NOTHING, *ends], [*ends, None], strict=True)]
+    need(len(ends) > 1 or pieces[-1].terms)
+    steps = zip(ends, pieces, pieces[1:], strict=False)
+    cuts = [fn.where(tree(context, end) > X, tree(context, here - beyond), 0) for end, here, beyond in steps]
+    return cuts + [tree(context, tail) for tail in pieces[-1:] if tail.terms]
 
 
 def _variable(context: Context) -> Atom:

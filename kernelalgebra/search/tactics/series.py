@@ -25,6 +25,7 @@ from kernelalgebra.language.tree import (
     rebuild,
     substitute,
 )
+from kernelalgebra.search.hyperbolic import with_hyperbolic_terms
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.separation import points_of
 from kernelalgebra.search.tactics.products import of_powers, of_written_powers
@@ -115,6 +116,12 @@ def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
     terms = simplified(context, goal)
     need(terms.op == "add" and terms is not goal)
     return as_written_shows(prover, context, terms)
+
+
+def by_parity(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """With a*exp(t) + b*exp(-t) as (a + b)*cosh(t) + (a - b)*sinh(t)."""
+    need(contains(goal, "exp", "pow") and not contains(goal, "limit", "sinh", "cosh"))
+    return prover.guess("series", context, with_hyperbolic_terms(context, context.form(goal)))
 
 
 def by_slope(prover: Prover, context: Context, goal: Expr) -> Fact:

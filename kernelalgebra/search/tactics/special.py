@@ -204,7 +204,7 @@ def _shifted_gamma(prover: Prover, context: Context, goal: Expr) -> Fact:
             else prover.step(context, "gamma_moment", g)
         )
         rest = reduced_product(context, goal / member.expr)
-        return member if rest is ONE else prover.step(context, "product", prover.guess("psd", context, rest), member)
+        return prover.times(member, rest)
 
     calls = (
         t for t in subterms(goal) if t.op in ("gamma", "factorial", "binomial", "beta") and len(t.args[0].points) == 2
@@ -224,6 +224,6 @@ def _uniform_moment(prover: Prover, context: Context, goal: Expr) -> Fact:
         g = factored_tree(context, select(high - low, "x") + select(high - low, "") * Fraction(1, 2))
         member = prover.step(context, "uniform_moment", g)
         rest = reduced_product(context, written / member.expr.args[2])
-        return member if rest is ONE else prover.step(context, "product", prover.guess("psd", context, rest), member)
+        return prover.times(member, rest)
 
     return first(attempt, sums)

@@ -16,7 +16,7 @@ from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.algebra.space import reads_whole_vectors
 from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.domains import Domain, parse_domain
+from kernelalgebra.language.domains import REALS, Domain, parse_domain
 from kernelalgebra.language.tree import (
     ONE,
     Expr,
@@ -32,6 +32,7 @@ from kernelalgebra.language.tree import (
     substitute,
     subterms,
     swap,
+    transform,
 )
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.trees import form_of, quotient, tree
@@ -86,6 +87,9 @@ def by_parts(prover: Prover, context: Context, goal: Expr) -> Fact:
         return prover.step(context, "power", prover.prove("psd", context, args[0]), args[1])
     if op == "exp":
         return prover.step(context, "exp", prover.prove("psd", context, args[0]))
+    if op == "apply" and context.kind(goal.value) == "series":
+        series = prover.step(context.on(REALS), "series_table", rebuild(goal, [X]))
+        return prover.step(context, "power_series", series, prover.prove("psd", context, args[0]))
     need(op in ("sum", "prod"))
     return over_coordinates(prover, "psd", context, goal)
 
@@ -238,6 +242,14 @@ def by_filled_value(prover: Prover, context: Context, goal: Expr) -> Fact:
 
 
 def respelled(prover: Prover, context: Context, goal: Expr) -> Fact:
-    """Start again from the normal form."""
+    """Start again from half angles, or from the normal form."""
     need(not prover.guesses)
+
+    def halved(term: Expr) -> Expr:
+        is_versine = term.op == "add" and len(term.args) == 2 and term.args[0] is ONE and (-term.args[1]).op == "cos"
+        return 2 * fn.sin((-term.args[1]).args[0] / 2) ** 2 if is_versine else term
+
+    if (other := transform(as_written(goal), halved)) is not as_written(goal):
+        with suppress(Undecided):
+            return prover.guess("psd", context, admitted(context, other))
     return prover.guess("psd", context, tree(context, form_of(context, goal)))
