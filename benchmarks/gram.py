@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import torch
-from gram_timing import BACKENDS, best_times, jitted, ours, picked, select_backend
+from gram_timing import BACKENDS, best_times, jitted, ours, picked
 from sklearn.gaussian_process import kernels as gp
 from sklearn.metrics import pairwise
 
@@ -161,13 +161,6 @@ def on_points(family, n, d, cross):
     return family(RANDOM.normal(size=(n, d)), RANDOM.normal(size=(n, d)) if cross else None)
 
 
-def on_few_points(family, d):
-    """A large call compiles the formula at once. Small ones would need some thousands to earn that."""
-    select_backend(("numba",))
-    on_points(family, 200, d, False)["numba",]()
-    return on_points(family, 50, d, False)
-
-
 def workloads():
     """A title, the contenders, and how to time them."""
     families = [("Gaussian", gaussian, 3), ("Gaussian", gaussian, 16), ("cubic", cubic, 16)]
@@ -180,7 +173,7 @@ def workloads():
     yield "composite with 11 gradients, n=1500", partial(composite, 1500, True), large
     yield "K·v Gaussian, n=20000, d=3", partial(product, 20000), {"rounds": 3, "pause": PAUSE}
     for title, family, d in families:
-        yield f"{title}, n=50, d={d}", partial(on_few_points, family, d), {"rounds": 9, "calls": 100}
+        yield f"{title}, n=50, d={d}", partial(on_points, family, 50, d, False), {"rounds": 9, "calls": 100}
 
 
 def agreement():

@@ -24,6 +24,7 @@ TESTS: dict[str, Operation] = {
     "or": np.logical_or,
     "not": np.logical_not,
 }
+TRANSCENDENTAL = "exp expm1 log log1p sin cos tan sinh cosh tanh asin acos atan asinh".split()  # noqa: SIM905
 _UFUNCS: dict[str, Operation] = {
     "add": np.add,
     "sub": np.subtract,
@@ -31,12 +32,10 @@ _UFUNCS: dict[str, Operation] = {
     "div": np.divide,
     "neg": np.negative,
     "pow": np.power,
+    "exact_pow": np.power,
     "min": np.minimum,
     "max": np.maximum,
-} | {
-    op: getattr(np, op)
-    for op in "exp expm1 log log1p sqrt square abs sin cos tan sinh cosh tanh asin acos atan asinh sign floor".split()  # noqa: SIM905
-}
+} | {op: getattr(np, op) for op in (*TRANSCENDENTAL, "sqrt", "square", "abs", "sign", "floor")}
 # These come from scipy.special, which is slow to import and works in double precision only.
 SPECIAL = {
     "erf": "erf",
@@ -91,6 +90,13 @@ def _exp(t: Array, out: Array) -> None:
         out *= survives
 
 
+def _where(test: Array, chosen: Array, otherwise: Array, out: Array) -> None:
+    """Most tests are the same across a tile, and a copy is several times faster than a choice."""
+    mask = test != 0
+    np.copyto(out, chosen if mask.all() else np.where(mask, chosen, otherwise) if mask.any() else otherwise)
+
+
+_INTO: dict[str, Operation] = {"exp": _exp, "where": _where}
 _COMPOSED: dict[str, Operation] = {
     "factorial": lambda t: operation("gamma")(t + 1),
     "gcd": _on_integers(np.gcd),
@@ -114,8 +120,8 @@ def operation(op: str) -> Operation:
 def operation_into(op: str) -> Operation:
     """The same, writing to the keyword `out`."""
     function = operation(op)
-    if op == "exp":
-        return _exp
+    if op in _INTO:
+        return _INTO[op]
     if isinstance(function, np.ufunc):
         return function
     return lambda *args, out: np.copyto(out, function(*args))
@@ -127,7 +133,7 @@ def matrix_root(matrix: Array) -> tuple[Array, Array]:
     return np.sqrt(eigenvalues.clip(0)), basis
 
 
-def all_finite(tile: Array) -> bool:
-    """The sum of squares settles it in one quick pass, unless that overflows."""
+def surely_finite(tile: Array) -> bool:
+    """One quick pass, by the sum of squares. It is also false where that overflows."""
     squares = np.vdot(tile, tile) if tile.flags.c_contiguous else np.vecdot(tile, tile).sum()
-    return math.isfinite(squares) or bool(np.isfinite(tile).all())
+    return math.isfinite(squares)

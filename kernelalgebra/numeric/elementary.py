@@ -68,8 +68,24 @@ def _stream(_: Any, target: Any, place: Any, value: Any) -> Any:
     return types.void(target, types.intp, _BITS), generate
 
 
+def _interleave(_: Any) -> Any:
+    """Have the loops above this call work on four vectors at a time, which hides each one's waiting on the last."""
+
+    def generate(context: Any, build: Any, *_: Any) -> None:
+        module = build.module
+        hint = module.add_metadata(["llvm.loop.interleave.count", context.get_constant(types.int32, 4)])
+        # LLVM wants a loop's properties to begin with a reference to themselves, and reads them from its last branch.
+        properties = module.add_metadata([hint])
+        properties.operands = (properties, hint)
+        for block in build.function.blocks:
+            if block.is_terminated and block.terminator.opname == "br":
+                block.terminator.set_metadata("llvm.loop", properties)
+
+    return types.void(), generate
+
+
 pointer, select, fma, reinterpret, polynomial = map(intrinsic, (_pointer, _select, _fma, _reinterpret, _polynomial))
-stream = intrinsic(_stream)
+stream, interleave = map(intrinsic, (_stream, _interleave))
 
 
 def _economised(series: list[float], low: float, high: float, terms: int) -> tuple[float, ...]:
@@ -88,13 +104,14 @@ _SIN = tuple((-1) ** (k // 2) / math.factorial(k) for k in range(3, 19, 2))
 _COS = tuple((-1) ** (k // 2) / math.factorial(k) for k in range(0, 18, 2))
 _ASIN = _economised([math.comb(2 * k, k) / 4**k / (2 * k + 1) for k in range(1, 30)], 0, 0.25, 13)
 _ATAN = _economised([(-1) ** k / (2 * k + 1) for k in range(1, 25)], 0, math.tan(math.pi / 8) ** 2, 11)
-UNARY = "exp expm1 log log1p sin cos tan sinh cosh tanh asin acos atan asinh".split()  # noqa: SIM905
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
 
 @_inlined
 def _exp_parts(t: float) -> Any:
     """p, a and b, with exp(t) = (1 + p) a b. Their power of two may be out of range where the result is not."""
+    # Callers discard the result down here, and working it out would take the processor's slow path.
+    t = select(t < -746.0, 0.0, t)
     rounded = fma(t, 1 / _LN2, _ROUNDER)
     r = fma(_ROUNDER - rounded, _LN2_REST, fma(_ROUNDER - rounded, _LN2, t))
     k = reinterpret(rounded)

@@ -12,7 +12,7 @@ import numpy as np
 
 from kernelalgebra.language.tree import COMPARISONS
 from kernelalgebra.numeric import elementary
-from kernelalgebra.numeric.arrays import Array
+from kernelalgebra.numeric.arrays import TRANSCENDENTAL, Array
 from kernelalgebra.numeric.guards import is_datum
 from kernelalgebra.numeric.lowering import LOOPS, Step, in_order
 
@@ -36,12 +36,13 @@ _SPELLINGS = {
     "not": "select({0} == 0, 1.0, 0.0)",
     "pow": "power({0}, {1})",
     **{op: f"select({{0}} {op} {{1}}, 1.0, 0.0)" for op in COMPARISONS},
-    **{op: f"{op}({{0}})" for op in elementary.UNARY},
+    **{op: f"{op}({{0}})" for op in TRANSCENDENTAL},
 }
 # One instruction, which will do where the first operand cannot be NaN.
 _PICKS = {"min": "select({0} < {1}, {0}, {1})", "max": "select({0} > {1}, {0}, {1})"}
 # Coordinates gathered between a load and a store of the running total, when the loop's body is short.
 _RUN, _SHORT_BODY = 4, 12
+_MAX_INTERLEAVED_FUNCTIONS = 8
 _SIGNATURE = "void(f8[::1], f8[::1], f8[:, ::1], f8[:, ::1], intp, intp, f8[:, :])"
 
 
@@ -84,9 +85,16 @@ def fuse(
                 "    for i in range(height):",
                 "        row, start = first_row + i, i * width",
                 *(f"        {line}" for line in lines),
+                "    interleave()" * _is_latency_bound(group),
             ]
         )
     )
+
+
+def _is_latency_bound(group: list[Step]) -> bool:
+    """Interleaving speeds up long chains by a quarter. Other loops gain nothing for the time it takes to compile."""
+    steps = in_order(group[0].args, inside=True) if group[0].op in LOOPS else group
+    return 0 < sum(step.op in (*TRANSCENDENTAL, "pow") for step in steps) <= _MAX_INTERLEAVED_FUNCTIONS
 
 
 @lru_cache(maxsize=512)
@@ -165,7 +173,7 @@ class _Writer:
                 total = self._assign(_SPELLINGS[op].format(total, self._compute(body, coordinate)[body[-1]]))
             return self._across([f"{self._slot(slot)} = {total}"])
 
-        run = _RUN if len(body) <= _SHORT_BODY else 1
+        run = _RUN if len(body) <= _SHORT_BODY and not _is_latency_bound([step]) else 1
         width = body[-1].width
         return [
             *gathered(str(start), list(map(str, range(width % run)))),

@@ -25,6 +25,9 @@ _ROUNDING_SLACK = 1e-12
 def _real_array(data: Any, label: str) -> Array:
     if type(data) is np.ndarray and data.dtype.kind == "f":
         return data
+    if hasattr(data, "detach"):
+        # PyTorch will not convert a tensor that tracks gradients.
+        data = data.detach().cpu()
     if hasattr(data, "toarray"):
         raise DataError(f"{label} is sparse: pass {label}.toarray()")
     try:

@@ -21,7 +21,7 @@ from kernelalgebra.numeric.products import (
     without_one,
 )
 from kernelalgebra.numeric.signs import literal
-from kernelalgebra.numeric.simplify import Simplifier
+from kernelalgebra.numeric.simplify import JUMPS, Simplifier
 
 # Each loop over coordinates, with the operation that gathers them and the value that it starts from.
 LOOPS = {"sum": ("add", 0.0), "prod": ("mul", 1.0), "norm": ("max", 0.0)}
@@ -62,10 +62,14 @@ def in_order(roots: Iterable[Step], inside: bool = False) -> list[Step]:
 
 
 class Lowering:
-    """`compiled` says that loops over coordinates are cheap, as they are under numba."""
+    """`compiled` says that loops over coordinates are cheap, as they are under numba.
 
-    def __init__(self, simplify: Simplifier, compiled: bool) -> None:
+    `kernel` is the formula before its guards, whose own comparisons do not need the last bit.
+    """
+
+    def __init__(self, simplify: Simplifier, kernel: Expr, compiled: bool) -> None:
         self.simplify, self.compiled = simplify, compiled
+        self._under_jumps = {term for jump in subterms(kernel) if jump.op in JUMPS for term in subterms(jump)}
         self._steps: dict[tuple[object, ...], Step] = {}
         self._lowered: dict[Expr, Step] = {}
 
@@ -150,9 +154,16 @@ class Lowering:
 
     def _power(self, base: Expr, exponent: Expr) -> Step:
         if not literal(exponent, 4) or not 0 < abs(exponent.value) <= _MAX_MULTIPLIED_POWER:
-            return self._step("pow", self(base), self(exponent))
+            return self._general_power(base, exponent)
         raised = self._raised(self(base), abs(exponent.value))
         return raised if exponent.value > 0 else self._step("div", self(ONE), raised)
+
+    def _general_power(self, base: Expr, exponent: Expr) -> Step:
+        if node("pow", base, exponent) in self._under_jumps:
+            return self._step("exact_pow", self(base), self(exponent))
+        if exponent is not ZERO and self.simplify.signs.nonnegative(base):
+            return self(node("exp", times(exponent, node("log", base))))
+        return self._step("pow", self(base), self(exponent))
 
     def _raised(self, base: Step, exponent: Fraction) -> Step:
         if exponent == 1:

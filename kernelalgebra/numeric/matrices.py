@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from kernelalgebra.errors import DataError
 from kernelalgebra.numeric import threads
-from kernelalgebra.numeric.arrays import Array, all_finite
+from kernelalgebra.numeric.arrays import Array, surely_finite
 from kernelalgebra.numeric.careful import Careful
+from kernelalgebra.numeric.memory import allocate
 from kernelalgebra.numeric.plan import Backend, Binding, chosen_backend
 from kernelalgebra.numeric.program import TILE_SIDE
 from kernelalgebra.numeric.tiles import Place, Progress, Tiling, mirror, runs, unfinished
@@ -20,12 +20,7 @@ from kernelalgebra.numeric.tiles import Place, Progress, Tiling, mirror, runs, u
 SMALL = 10_000
 _ALL = slice(0, None)
 _PAGE_BYTES, _CACHE_BYTES = 4096, 1 << 24
-_ALWAYS_FITS_BYTES = 1 << 28
 _ROUNDING = 1e-12
-
-
-class TooLarge(DataError, MemoryError):
-    """The result would not fit in memory."""
 
 
 class _Matrices:
@@ -35,6 +30,8 @@ class _Matrices:
     def target(self, rows: slice, columns: slice) -> Array | None:
         return self.block[0, rows, columns] if self.block.dtype == np.float64 else None
 
+    # Only a store in single precision can overflow.
+    @np.errstate(over="warn")
     def put(self, rows: slice, columns: slice, tiles: Sequence[Array]) -> None:
         for matrix, tile in zip(self.block, tiles, strict=True):
             self.store(matrix, (rows, columns), tile)
@@ -46,7 +43,8 @@ class _Matrices:
 @np.errstate(all="ignore")
 def small(binding: Binding, x: Array, y: Array, square: bool, offsets: tuple[int, int]) -> Any:
     plan, shape = binding.plan, (len(x), len(y))
-    program = plan.program(0, chosen_backend()) if plan.pays_to_compile(len(x) * len(y)) else plan.plain
+    pairs = len(x) * len(y)
+    program = plan.program(pairs, chosen_backend()) if plan.pays_to_compile(pairs) else plan.plain
     fill = binding.prepare(program, x, y)
     if program.compiler:
         block = program.block()
@@ -54,7 +52,7 @@ def small(binding: Binding, x: Array, y: Array, square: bool, offsets: tuple[int
         tiles: Any = np.array(fill(_ALL, _ALL, square, program.views(block, shape), block, None))
     else:
         tiles = fill(_ALL, _ALL, square, list(map(np.empty, [shape] * program.slots)), None, None)
-    if not all(map(all_finite, tiles)):
+    if not all(map(surely_finite, tiles)):
         i, j = unfinished(tiles)
         for tile, values in zip(tiles, Careful(binding, x, y, square, offsets)(i, j), strict=True):
             tile[i, j] = values
@@ -67,11 +65,10 @@ def small(binding: Binding, x: Array, y: Array, square: bool, offsets: tuple[int
 
 def large(careful: Careful, dtype: Any, backend: Backend, progress: Progress | None) -> Array:
     shape = (len(careful.plan.outputs), len(careful.x), len(careful.y))
-    _require_room(shape, np.dtype(dtype))
+    block = allocate(shape, np.dtype(dtype))
     with threads.cores() as cores:
         job = Tiling(careful, backend)
         workers = min(cores, -(-job.count // 2))
-        block = np.empty(shape, dtype)
         store: Any = setitem
         # Whole rows are written while their fresh pages are still in the cache. A mirror image is scattered instead.
         if job.mirrored and block.nbytes > _CACHE_BYTES:
@@ -102,18 +99,3 @@ def _symmetrise(matrix: Array) -> None:
                 mirror(matrix[rows, columns])
             else:
                 matrix[columns, rows] = matrix[rows, columns].T
-
-
-def _require_room(shape: tuple[int, int, int], dtype: Any) -> None:
-    count, n, m = shape
-    needed = count * n * m * dtype.itemsize
-    if needed > _ALWAYS_FITS_BYTES:
-        import psutil
-
-        free = psutil.virtual_memory().available
-        if needed > free:
-            subject = f"a {n:,} by {m:,} matrix" + (f" with {count - 1} derivative(s)" if count > 1 else "")
-            raise TooLarge(
-                f"{subject} needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free: "
-                "operator(X) multiplies by the matrix without storing it, and Dask arrays give it in blocks"
-            )

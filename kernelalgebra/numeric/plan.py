@@ -42,6 +42,8 @@ _MAX_WRITTEN_EXPONENT = 64
 _IMPORT_COST, _PROGRAM_COST, _STEP_COST = 8e8, 2e8, 5e6
 # A call to NumPy costs about as much as this many entries.
 _CALL_PAIRS = 2000
+# Nanoseconds that a compiled call spends on arranging its inputs.
+_PACKING_COST = 2e4
 _compiling = threading.Lock()
 
 
@@ -130,12 +132,15 @@ class Plan:
         return all(len(shape) < 2 for shape in self.shapes.values()) and facts.is_symmetric(self.general, self.gradient)
 
     def _program(self, compiler: ModuleType | None) -> Program:
-        lowering = Lowering(self._simplify, compiled=compiler is not None)
+        lowering = Lowering(self._simplify, self.outputs[0], compiled=compiler is not None)
         return Program(list(map(lowering.output, self.guarded)), compiler)
 
     def pays_to_compile(self, pairs: int) -> bool:
         """Count a call, and say whether NumPy, with this one, would have taken as long as compiling does."""
-        self._owed -= (pairs + _CALL_PAIRS) * self.plain.cost
+        saving = (pairs + _CALL_PAIRS) * self.plain.cost - _PACKING_COST
+        if saving <= 0:
+            return False
+        self._owed -= saving
         return self._owed < 0 and (self._owed < -_IMPORT_COST or _FUSED in sys.modules)
 
     def program(self, pairs: int, backend: Backend) -> Program:

@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 
 from kernelalgebra.language.tree import Expr, swap
-from kernelalgebra.numeric.arrays import Array, operation_into
+from kernelalgebra.numeric.arrays import TRANSCENDENTAL, Array, operation_into
 from kernelalgebra.numeric.lowering import LOOPS, Step, in_order
 from kernelalgebra.numeric.pairwise import DISTANCES, ROUTINES
 
 TILE_SIDE = 264  # not a power of two, whose columns would share a few cache sets when mirrored
 TILE_SIZE = TILE_SIDE**2
-_DEAR = {"exp", "log", "pow", "sin", "cos", *ROUTINES}
+_DEAR = {*TRANSCENDENTAL, "pow", *ROUTINES}
 # (rows, columns, whether they are the same indices, the slots, the block that holds them, where the last step may
 # write instead of its slot) -> a tile for each output
 Tile = Callable[[slice, slice, bool, Sequence[Array], Array | None, Array | None], tuple[Array, ...]]

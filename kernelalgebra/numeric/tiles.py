@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from kernelalgebra.numeric.arrays import Array, all_finite
+from kernelalgebra.numeric.arrays import Array, surely_finite
 from kernelalgebra.numeric.careful import Careful
 from kernelalgebra.numeric.plan import Backend
 from kernelalgebra.numeric.program import TILE_SIDE, TILE_SIZE
@@ -107,11 +107,11 @@ class Tiling:
             if self.mirrored and on_diagonal:
                 for tile in tiles:
                     mirror(tile)
-            if not all(map(all_finite, tiles)):
+            if not all(map(surely_finite, tiles)):
                 i, j = unfinished(tiles)
                 for tile in tiles:
                     tile[i, j] = 0
-                pending.append(np.stack([i + rows.start, j + columns.start]))
+                pending.append(np.array([i + rows.start, j + columns.start]))
                 waiting += len(i)
             if tiles[0] is not target:
                 sink.put(rows, columns, tiles)

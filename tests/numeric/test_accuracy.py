@@ -158,6 +158,12 @@ def test_overflow_is_infinite_and_warned_of(backend):
         np.testing.assert_allclose(evaluator("exp(x+y)").gram(points), expected, rtol=1e-15)
 
 
+@pytest.mark.parametrize("count", [3, 150])
+def test_overflow_of_single_precision_is_warned_of(count):
+    with pytest.warns(RuntimeWarning, match="overflow"):
+        assert np.isinf(evaluator("exp(x+y)").gram(np.full(count, 50, np.float32))).all()
+
+
 @pytest.mark.parametrize(
     ("formula", "points", "expected"),
     [

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from kernelalgebra.numeric.arrays import TRANSCENDENTAL
+
 numba = pytest.importorskip("numba")
 from kernelalgebra.numeric import elementary  # noqa: E402
 
@@ -10,7 +12,7 @@ EDGES += [709.78, 709.79, 710.47, 710.48, -708.5, -745.1, -745.2]
 WIDE = np.r_[RANDOM.uniform(-760, 720, 5000), RANDOM.normal(size=5000), np.exp(RANDOM.uniform(-740, 30, 5000))]
 
 
-@pytest.mark.parametrize("name", elementary.UNARY)
+@pytest.mark.parametrize("name", TRANSCENDENTAL)
 def test_it_matches_numpy(name):
     function = getattr(elementary, name)
     points = np.r_[WIDE, [edge for edge in EDGES if name not in ("sin", "cos", "tan") or edge != 1e308]]

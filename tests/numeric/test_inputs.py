@@ -27,6 +27,11 @@ def test_forms_of_the_same_points(form):
     assert np.array_equal(LINEAR.gram(form(POINTS)), POINTS @ POINTS.T)
 
 
+def test_a_tensor_that_tracks_gradients():
+    torch = pytest.importorskip("torch")
+    assert np.array_equal(LINEAR.gram(torch.tensor(POINTS * 1.0, requires_grad=True)), POINTS @ POINTS.T)
+
+
 def test_inputs_are_only_read(backend):
     points = normal(300, 3)
     points /= np.linalg.norm(points, axis=1, keepdims=True)

@@ -107,6 +107,11 @@ def test_a_quotient_under_a_jump_is_exact():
     assert_close(evaluator("floor((x-y)/49)").gram(points), np.subtract.outer(points, points) // 49)
 
 
+def test_a_power_under_a_jump_is_exact(backend):
+    points = np.arange(150) % 15
+    assert np.array_equal(evaluator("floor(3^(x+y))").gram(points), 3 ** np.add.outer(points, points))
+
+
 def test_whole_numbers_stay_exact_through_the_matrix_product():
     points = np.random.default_rng(0).integers(0, 3, (300, 7))
     expected = ((points[:, None] - points) ** 2).sum(-1) <= 9

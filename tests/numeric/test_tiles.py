@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from kernelalgebra.errors import DataError
-from kernelalgebra.numeric import plan
+from kernelalgebra.numeric import memory, plan
 from kernelalgebra.numeric.plan import BACKEND_VARIABLE
 from kernelalgebra.numeric.program import TILE_SIZE
 from tests.numeric.support import assert_close, evaluator, normal
@@ -69,12 +69,25 @@ def test_memory_is_the_result_and_a_few_tiles(backend):
     points = normal(2000, 20)
     tiles = 6 * 8 * TILE_SIZE
     assert peak_bytes(lambda: GAUSSIAN.gram(points, None, VALUES)) < 1.1 * 8 * 2000**2 + tiles
+    single = points.astype(np.float32)
+    assert peak_bytes(lambda: GAUSSIAN.gram(single, single, VALUES)) < 1.1 * 4 * 2000**2 + tiles
+    assert peak_bytes(lambda: GAUSSIAN.gradient(points, VALUES)) < 1.1 * 16 * 2000**2 + tiles
     assert peak_bytes(lambda: GAUSSIAN.operator(points, VALUES) @ points[:, 0]) < 6 * points.nbytes + tiles
 
 
 def test_a_result_too_large_for_memory_is_refused():
     with pytest.raises(DataError, match=r"2,000,000 by 2,000,000 matrix needs 32,000.0 GB.*operator\(X\)"):
         GAUSSIAN.gram(np.zeros(2_000_000), None, VALUES)
+
+
+def test_a_container_s_limit_counts(monkeypatch, tmp_path):
+    limit = tmp_path / "memory.max"
+    monkeypatch.setattr(memory, "_CONTAINER_LIMIT", limit)
+    limit.write_text("max\n")
+    assert memory.allocate((1, 6000, 6000), np.dtype(float)).nbytes == 288_000_000
+    limit.write_text("280000000\n")
+    with pytest.raises(MemoryError, match=r"needs 0.3 GB, and 0.\d GB is free: operator"):
+        GAUSSIAN.gram(np.zeros(6000), None, VALUES)
 
 
 def test_threads_share_an_evaluator_and_leave_blas_as_found(backend):
@@ -102,7 +115,7 @@ def test_repeated_work_turns_to_numba_once_for_all_values():
     compiled = [first.program(10**7, "auto").compiler is not None for _ in range(200)]
     assert compiled == sorted(compiled)
     assert 10 < compiled.index(True) < 100
-    assert second.program(1, "auto").compiler is not None
+    assert second.program(10**5, "auto").compiler is not None
 
 
 def test_many_small_calls_turn_to_numba_too(monkeypatch):
@@ -111,11 +124,11 @@ def test_many_small_calls_turn_to_numba_too(monkeypatch):
     monkeypatch.setattr(plan, "_IMPORT_COST", 0)
     monkeypatch.setattr(plan, "_PROGRAM_COST", 1e6)
     monkeypatch.setattr(plan, "_STEP_COST", 0)
-    kernel, points = evaluator("sin(w*norm(x-y))/norm(x-y)"), normal(40, 2)
+    kernel, points = evaluator("sin(w*norm(x-y))/norm(x-y)"), normal(100, 2)
     found = kernel._bind(2, {"w": 2.0}, gradient=True).plan
     first = kernel.with_derivatives(points, None, {"w": 2.0})
     assert found._compiled is None
-    *_, last = (kernel.with_derivatives(points, None, {"w": 2.0}) for _ in range(200))
+    *_, last = (kernel.with_derivatives(points, None, {"w": 2.0}) for _ in range(80))
     assert found._compiled is not None
     assert_close(last, first)
     assert np.array_equal(last, last.mT)
