@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import re
 from collections import Counter
 from pathlib import Path
@@ -17,7 +16,7 @@ from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.numeric.inputs import as_points
 
 _SEPARATORS = [",", ";", "\t", " ", "|"]
-_SAMPLE_CHARACTERS = 20_000
+_SAMPLE_LINES = 60
 _DECIMAL = re.compile(r"(?<!\w)\d+[.,．]\d")
 _MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|[-?]|#[a-z/0]+[!?]?", re.IGNORECASE)
 
@@ -61,39 +60,47 @@ def _read_array(path: Path) -> Array:
 
 
 def _read_table(path: Path) -> Array:
-    rows, separator = _read_rows(path)
-    heading, rows = _split_heading(rows)
+    table, separator = _read_cells(path)
+    heading, rows = _split_heading(_filled_rows(table, separator))
+    if separator == ",":
+        _require_separate_cells(heading, rows)
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     for line, cells in rows:
         if len(cells) != width:
             raise DataError(f"line {line} has {len(cells)} value(s), where other lines have {width}")
     columns = [column for column in range(width) if any(row.cells[column] for row in rows)]
+    names = [column for column, cell in enumerate(heading[-1].cells) if cell] if heading else []
+    if set(columns) < set(names) and columns[1:]:
+        raise DataError(f"the column {heading[-1].cells[min(set(names) - set(columns))]!r:.40} has no values")
     if _has_row_numbers(heading, rows):
         columns = columns[1:]
     return _numbers(rows, columns, separator)
 
 
-def _read_rows(path: Path) -> tuple[list[_Row], str]:
-    """The rows that are not blank, without their trailing empty cells, and the separator."""
-    text = path.read_text(get_encoding(path, try_cchardet=False) or "utf-8", errors="replace")
-    if "\0" in text:
-        raise DataError("expected a .npy file or a table of text: save it as CSV")
-    sample = text[: text.find("\n", _SAMPLE_CHARACTERS) + 1 or None]
-    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS) if text.strip() else None
-    if dialect is None:
-        raise DataError("found no table of numbers")
-    rows = []
+def _read_cells(path: Path) -> tuple[list[list[str]], str]:
+    """The cells and the separator. CleverCSV's own `read_table` may take the minus sign for a separator."""
     try:
-        for line, written in enumerate(clevercsv.reader(io.StringIO(text), dialect), 1):
-            # Columns that are aligned with spaces have no empty cells.
-            cells = [cell.strip() for cell in written if cell or dialect.delimiter != " "]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells and not (cells[0].startswith("#") and not _MISSING.fullmatch(cells[0])):
-                rows.append(_Row(line, cells))
-    except clevercsv.Error as error:
-        raise DataError(f"cannot read the table: {error}") from None
-    return rows, dialect.delimiter or ""
+        with path.open(encoding=get_encoding(path)) as file:
+            lines = file.readlines()
+        dialect = clevercsv.Detector().detect("".join(lines[:_SAMPLE_LINES]), delimiters=_SEPARATORS)
+        if dialect is None:
+            raise DataError("found no table of numbers")
+        return list(clevercsv.reader(lines, dialect)), dialect.delimiter or ""
+    except (clevercsv.Error, UnicodeError) as error:
+        raise DataError(f"expected a .npy file or a table of text, so save it as CSV ({error})") from None
+
+
+def _filled_rows(table: list[list[str]], separator: str) -> list[_Row]:
+    """The rows that are neither blank nor comments, without their trailing empty cells."""
+    rows = []
+    for line, written in enumerate(table, 1):
+        # Columns that are aligned with spaces have no empty cells.
+        cells = [cell.strip() for cell in written if cell or separator != " "]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells and not (cells[0].startswith("#") and not _MISSING.fullmatch(cells[0])):
+            rows.append(_Row(line, cells))
+    return rows
 
 
 def _is_value(cell: str) -> bool:
@@ -119,6 +126,19 @@ def _split_heading(rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
     if rest and not start and named == list(map(str, range(len(named)))):
         start += all("." in cell for row in rest for cell in row.cells) if first[0] else bool(rest[0].cells[0])
     return rows[:start], rows[start:]
+
+
+def _require_separate_cells(heading: list[_Row], rows: list[_Row]) -> None:
+    """One column with decimal commas looks like two of whole numbers, but for its header or a leading zero."""
+    joined = [",".join(row.cells) for row in rows]
+    if any(len(row.cells) > 1 for row in rows) and any(all(map(n.fits, joined)) for n in (_POINT, _COMMA)):
+        padded = any(re.match(r"-0,|.*,0[0-9]", text) for text in joined)
+        if len(heading[-1].cells) == 1 if heading else padded:
+            line, text = next((row.line, text) for row, text in zip(rows, joined, strict=True) if "," in text)
+            raise DataError(
+                f"line {line} is {text[:40]!r}, which may be one number or several: "
+                "write decimals with a point and no thousands marks, or give each column a header"
+            )
 
 
 def _has_row_numbers(heading: list[_Row], rows: list[_Row]) -> bool:

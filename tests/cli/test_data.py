@@ -52,8 +52,11 @@ def test_a_first_row_of_small_whole_numbers_is_data(tmp_path):
         ("a,b\nNA,NA\n3,4\n", "line 2, column 1 is 'NA'"),
         ("a,b\n1,2\n,4\n", "line 3, column 1 is ''"),
         ("a;b\n1,234;2\n3;4\n", "may mean 1234 or 1.234"),
+        ("height\n1,25\n3,5\n", "line 2 is '1,25', which may be one number or several"),
+        ("1,25\n3,05\n", "one number or several"),
+        ("a,b,c\n1,2,\n3,4,\n", "the column 'c' has no values"),
         ("a,b\n", "no row of numbers"),
-        ("", "no table"),
+        ("", "found no"),
         (b"PK\x03\x04\x00\x00\x08\x00\xff\x13", "save it as CSV"),
     ],
 )
