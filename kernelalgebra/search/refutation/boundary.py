@@ -27,10 +27,9 @@ def nearer(claim: Claim, condition: Expr, found: Counterexample) -> Counterexamp
     values = {symbol: parse(text) for symbol, text in found.parameters.items()}
     points = [tuple(coordinate(parse(text)) for text in point) for point in found.points]
     chooser, symbols = Chooser(claim, dimension), [symbol for symbol in values if symbol in condition.names]
+    options = (option for symbol in symbols[:_MAX_MOVED] for option in chooser.towards(condition, values, symbol))
     with suppress(OutOfTime):
-        for moved in (
-            option for symbol in symbols[:_MAX_MOVED] for option in chooser.towards(condition, values, symbol)
-        ):
+        for moved in options:
             if trial := Trial.of(claim, moved, dimension):
                 for other in chain([examine(trial, trial.admitted(points))], among_close_points(trial)):
                     if other and len(other.points) <= most:

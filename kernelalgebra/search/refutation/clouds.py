@@ -37,20 +37,22 @@ def _shape(rng: np.random.Generator, size: int, axes: int) -> Array:
 
 
 def _cloud(sampler: Sampler, rng: np.random.Generator, size: int) -> Array:
-    dimension = sampler.trial.dimension
-    free = sampler.trial.claim.domain.dimension is None
+    groups, free = sampler.trial.axis_groups, sampler.trial.claim.domain.dimension is None
+    group = groups[rng.integers(len(groups))] if groups[1:] and rng.random() < 0.5 else groups[0]
+    dimension = len(group)
     axes = dimension if free or rng.random() < 0.6 else int(rng.integers(1, min(dimension, 6) + 1))
-    unit = sampler.trial.reach if rng.random() < 0.7 else 1
+    moving = rng.permutation(group)[:axes]
+    unit = sampler.units[moving] if rng.random() < 0.7 else 1
     scale = unit * 2.0 ** (rng.integers(-8, 6) / 4 if rng.random() < 0.6 else rng.integers(-6, 7))
     stretch = 2.0 ** rng.integers(-3, 4, size=axes) if rng.random() < 0.25 else 1
     points = np.tile(sampler.anchors[int(len(sampler.anchors) * rng.random() ** 3)], (size, 1))
-    points[:, rng.permutation(dimension)[:axes]] += _shape(rng, size, axes) * scale * stretch
+    points[:, moving] += _shape(rng, size, axes) * scale * stretch
     return points
 
 
 def clouds(trial: Trial) -> Steps:
     sampler, rng = Sampler(trial), np.random.default_rng(0)
-    for size in _SIZES * 30 if len(sampler.anchors) else ():
+    for size in _SIZES * 30:
         if size * size * trial.dimension <= MAX_VALUES:
             count = min(max(_ENTRIES_A_STEP // (size * size * (1 + trial.dimension // 4)), 1), 30)
             trial.work += 80 * count

@@ -13,7 +13,6 @@ from kernelalgebra.algebra.budget import OutOfTime
 from kernelalgebra.checker.witness import Counterexample
 from kernelalgebra.search.refutation.exact import FINE, ROUGH, Accuracy, indefinite_among, is_indefinite
 from kernelalgebra.search.refutation.points import Point, size_of, snap
-from kernelalgebra.search.refutation.small import marked_points
 from kernelalgebra.search.refutation.trial import Steps, Trial
 
 
@@ -65,10 +64,10 @@ def _cluster(trial: Trial, centre: Point, step: Fraction, size: int, axes: int =
 def clusters(trial: Trial) -> Steps:
     """A smooth kernel is valid only if its Taylor coefficients form a valid matrix, and a cluster tests just that."""
     discrete, seen = all(block.kind in ("integers", "finite") for block in trial.domain.blocks), set()
-    for size, fineness, wanted in (_DISCRETE_PLAN if discrete else _PLAN) if trial.centres else ():
+    for size, fineness, wanted in _DISCRETE_PLAN if discrete else _PLAN:
         if size > 100 and not _is_smooth(trial):
             continue
-        centres = trial.centres[:3] + (marked_points(trial) if wanted > 3 else [])
+        centres = trial.centres[:3] + (trial.marked_points if wanted > 3 else [])
         # On a line or in a plane, the same number of points reaches a higher order.
         flat = [1, 2][size > 50 :] if trial.claim.domain.dimension and size > 6 else []
         for centre, parts, axes in product(centres[:wanted], fineness, [*flat, 6]):

@@ -21,18 +21,24 @@ from kernelalgebra.search.refutation.trial import Steps, Trial
 _STEP = 1 / 128
 _RADII = _STEP * np.arange(5000)
 _FREQUENCIES = np.arange(0, 16, 1 / 8)
+_DIMENSIONS = range(2, 13)
 _SIZES = (96, 320, 560)
 _SPREADS = (3, 3.8, 2.3, 1.7)  # the radius of a start, in radians of the dip's wave for each point along an axis
 _SHORT, _LONG = 40, 200  # evaluations
 
 
-def _profile(sampler: Sampler) -> Array | None:
-    """The correlation at each of the radii, if it seems to depend on distance alone."""
-    trial, centre = sampler.trial, sampler.anchors[:1]
-    values = sampler.gram(centre, centre + trial.reach * _RADII[:, None] * np.eye(1, trial.dimension))[0]
-    probes = np.random.default_rng(0).normal(size=(6, trial.dimension))
+def _embedded(sampler: Sampler, axes: range, offsets: Array) -> Array:
+    points = np.tile(sampler.anchors[0], (len(offsets), 1))
+    points[:, axes] += offsets * sampler.units[axes]
+    return points
+
+
+def _profile(sampler: Sampler, axes: range) -> Array | None:
+    """The correlation at each of the radii, if along those axes it seems to depend on distance alone."""
+    values = sampler.gram(sampler.anchors[:1], _embedded(sampler, axes, _RADII[:, None] * np.eye(1, len(axes))))[0]
+    probes = np.random.default_rng(0).normal(size=(8, len(axes))) / math.sqrt(2 * len(axes))
     expected = np.interp(np.linalg.norm(probes[:, None] - probes, axis=-1), _RADII, values)
-    radial = abs(sampler.gram(centre + trial.reach * probes) - expected).max() < values[0] / 100
+    radial = abs(sampler.gram(_embedded(sampler, axes, probes)) - expected).max() < values[0] / 100
     return values / values[0] if radial and np.isfinite(values).all() else None
 
 
@@ -57,8 +63,8 @@ def _dip(profile: Array, dimension: int) -> float | None:
 class _Landscape:
     """A state has a row for each seed: its weight, then its place. The points are the seeds' mirror images."""
 
-    def __init__(self, trial: Trial, profile: Array, frequency: float, size: int) -> None:
-        self.trial, dimension = trial, trial.dimension
+    def __init__(self, trial: Trial, dimension: int, profile: Array, frequency: float, size: int) -> None:
+        self.trial, self.dimension = trial, dimension
         self.frequency, self.pace = frequency, max(frequency, 2)
         mirrors = np.array(list(product((1, -1), repeat=min(dimension, 3))))
         self.images = mirrors[:, None, np.arange(dimension) % mirrors.shape[1]] * 2 / self.pace
@@ -67,14 +73,14 @@ class _Landscape:
         self.tables = [(table, np.diff(table, append=table[-1])) for table in (profile, gauge)]
 
     def start(self, spread: float) -> Array:
-        rng, dimension = np.random.default_rng(0), self.trial.dimension
+        rng, dimension = np.random.default_rng(0), self.dimension
         places = rng.normal(size=(self.seeds, dimension))
         lengths = rng.random((self.seeds, 1)) ** (1 / dimension) * spread * self.side / 2
         places *= lengths / np.linalg.norm(places, axis=1, keepdims=True)
         return np.column_stack([np.cos(places[:, 0] * 2 * self.frequency / self.pace), places]).ravel()
 
     def points(self, state: Array) -> Array:
-        return np.asarray(self.images * state.reshape(self.seeds, -1)[:, 1:]).reshape(-1, self.trial.dimension)
+        return np.asarray(self.images * state.reshape(self.seeds, -1)[:, 1:]).reshape(-1, self.dimension)
 
     def height(self, state: Array) -> tuple[float, Array]:
         """The ratio of the two weighted sums, and its gradient."""
@@ -103,25 +109,26 @@ class _Landscape:
         return found.fun, found.x
 
 
-def descent(trial: Trial) -> Steps:
-    sampler = Sampler(trial)
-    flat = all(block.kind in ("interval", "ball") for block in trial.domain.blocks)
-    if not flat or not 2 <= trial.dimension <= 12 or not trial.centres or (profile := _profile(sampler)) is None:
-        return
-    trial.work += 10_000
-    if (frequency := _dip(profile, trial.dimension)) is None:
-        return
+def _descend(sampler: Sampler, axes: range, profile: Array, frequency: float) -> Steps:
     for size in _SIZES:
         yield None
-        landscape = _Landscape(trial, profile, frequency, size)
+        landscape = _Landscape(sampler.trial, len(axes), profile, frequency, size)
         starts = [landscape.lowered(landscape.start(spread), _SHORT) for spread in _SPREADS]
         height, state = min(starts, key=lambda pair: pair[0])
         for _ in range(3):
             yield None
             before, (height, state) = height, landscape.lowered(state, _LONG)
             if height < 0:
-                yield from_sets(
-                    sampler, sampler.placed(sampler.anchors[0] + trial.reach * landscape.points(state))[None]
-                )
+                points = _embedded(sampler, axes, landscape.points(state))
+                yield from_sets(sampler, sampler.placed(points)[None])
             if height > before / 2:
                 break
+
+
+def descent(trial: Trial) -> Steps:
+    sampler = Sampler(trial)
+    for axes in trial.axis_groups:
+        if len(axes) in _DIMENSIONS and (profile := _profile(sampler, axes)) is not None:
+            trial.work += 8000
+            if (frequency := _dip(profile, len(axes))) is not None:
+                yield from _descend(sampler, axes, profile, frequency)

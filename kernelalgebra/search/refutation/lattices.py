@@ -23,6 +23,7 @@ from kernelalgebra.search.refutation.trial import Steps, Trial
 
 Orbit = tuple[int, ...]  # its nonzero coordinates, falling
 _SIZES = (40, 130, 220, 380, 700)
+_SCALES, _NEARBY = 2 ** np.arange(-4, 3, 1 / 6), 2 ** np.linspace(-0.14, 0.14, 8)
 _FAMILIES: dict[str, Callable[[Orbit, int], bool]] = {
     "cubic": lambda orbit, _: True,
     "face-centred": lambda orbit, _: sum(orbit) % 2 == 0,
@@ -103,17 +104,25 @@ def _folded(sampler: Sampler, design: Design, sets: Array) -> Array:
     return np.asarray(folded.clip(-1e9, 1e9))
 
 
-def _on_sphere(trial: Trial) -> bool:
-    return any(block.kind == "sphere" for block in trial.domain.blocks)
+def _sphere_axes(trial: Trial) -> list[range]:
+    return [range(trial.dimension)[start:stop] for block, start, stop in trial.domain.spans() if block.kind == "sphere"]
 
 
-def _scan(sampler: Sampler, design: Design, scales: Array) -> tuple[Array, Array]:
+def _axis_choices(trial: Trial) -> Iterator[range]:
+    """On a sphere, a design lies in the tangent plane or, with one more axis, all round."""
+    for group in trial.axis_groups:
+        most = len(group) - (group in _sphere_axes(trial))
+        fewer = [count for count in (64, 8, 5, 3, 2) if trial.claim.domain.dimension and count < most]
+        yield from (group[-count:] for count in (most, len(group), *fewer))
+
+
+def _scan(sampler: Sampler, design: Design, axes: range, scales: Array) -> tuple[Array, Array]:
     """The point set at each scale, and its least folded eigenvalue."""
     # Round steps keep the exact points a lattice, whose few distances are quick to confirm.
     scales = np.array([float(f"{scale / design.gap:.3g}") for scale in scales])
-    around = design.points.shape[1] == sampler.trial.dimension and _on_sphere(sampler.trial)
-    sets = np.tile(sampler.anchors[0] * (not around), (len(scales), len(design.points), 1))
-    sets[..., -design.points.shape[1] :] += scales[:, None, None] * design.points
+    sets = np.tile(sampler.anchors[0], (len(scales), len(design.points), 1))
+    offsets = scales[:, None, None] * design.points * (sampler.units[axes] / sampler.units[axes[0]])
+    sets[..., axes] = offsets + (0 if axes in _sphere_axes(sampler.trial) else sets[..., axes])
     sets = sampler.placed(sets)
     pieces = math.ceil(sets.size * len(design.starts) / MAX_VALUES)
     folded = np.concatenate([_folded(sampler, design, part) for part in np.array_split(sets, min(pieces, len(sets)))])
@@ -124,22 +133,24 @@ def _scan(sampler: Sampler, design: Design, scales: Array) -> tuple[Array, Array
 
 def lattices(trial: Trial) -> Steps:
     sampler, seen = Sampler(trial), set()
-    # On a sphere, a design lies in the tangent plane or, with one more axis, all round.
-    most = trial.dimension - _on_sphere(trial)
-    fewer = [axes for axes in (64, 8, 5, 3, 2) if trial.claim.domain.dimension and axes < most]
-    counts = list(dict.fromkeys([most, trial.dimension, *fewer]))
-    for size, axes in product(_SIZES if len(sampler.anchors) else (), counts):
-        for design in filter(None, _designs(axes, size)):
-            if (key := design.points.tobytes()) in seen or design.points.size > MAX_VALUES / 6:
+    choices = list(dict.fromkeys(_axis_choices(trial)))
+    fitting = set(choices)
+    for size, axes in product(_SIZES, choices):
+        if axes not in fitting:
+            continue
+        for design in filter(None, _designs(len(axes), size)):
+            if (key := (axes, design.points.tobytes())) in seen or design.points.size > MAX_VALUES / 6:
                 continue
             seen.add(key)
-            scales = trial.reach * 2.0 ** np.arange(-4, 3, 1 / 6) if axes <= most else np.ones(1)
-            sets, least = _scan(sampler, design, scales)
+            scales = np.ones(1) if axes in _sphere_axes(trial) else sampler.units[axes[0]] * _SCALES
+            sets, least = _scan(sampler, design, axes, scales)
+            if len(design.points) > _SIZES[0] and np.isinf(least).all():  # The kernel lacks the symmetries.
+                fitting.discard(axes)
             # A narrow dip may lie between two scales.
             dips = [i for i in range(1, len(least) - 1) if least[i] < min(least[i - 1], least[i + 1]) < np.inf]
             if dips and least.min() > -MARGIN:
                 best = sorted(dips, key=lambda i: least[i] / abs(least[i - 1] + least[i + 1]))[:2]
-                sets, least = _scan(sampler, design, np.outer(scales[best], 2 ** np.linspace(-0.14, 0.14, 8)).ravel())
+                sets, least = _scan(sampler, design, axes, np.outer(scales[best], _NEARBY).ravel())
             points = sets[least.argmin()]
             promising = least.min() < -MARGIN and sampler.least(sampler.gram(points)) < -MARGIN
             yield shrunk(sampler, points) if promising else None

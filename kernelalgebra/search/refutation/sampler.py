@@ -13,12 +13,12 @@ from kernelalgebra.language.domains import Block
 from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.numeric.evaluator import Evaluator
 from kernelalgebra.search.refutation.points import Point, ends, size_of
-from kernelalgebra.search.refutation.small import marked_points
 from kernelalgebra.search.refutation.trial import Trial
 
 # Rounding reaches 1e-8 under a square root or an arc cosine. Smaller defects are left to the exact strategies.
 MARGIN = 2e-7
 MAX_VALUES = 1_500_000  # in one array
+_COMPARED_DIMENSIONS = range(2, 25)
 
 
 def floats(points: Sequence[Point]) -> Array:
@@ -30,13 +30,29 @@ class Sampler:
 
     def __init__(self, trial: Trial) -> None:
         self.trial, self.evaluator = trial, Evaluator(trial.instance)
-        self.confined = any(condition.points for condition in trial.instance.assumptions.conditions)
 
     @cached_property
     def anchors(self) -> Array:
         """Admitted points to start from, the plainest first."""
-        points = self.trial.centres + (marked_points(self.trial)[:24] if self.trial.dimension <= 4 else [])
+        points = self.trial.centres + (self.trial.marked_points[:24] if self.trial.dimension <= 4 else [])
         return floats(points).reshape(-1, self.trial.dimension)
+
+    @cached_property
+    def units(self) -> Array:
+        """The reach along each axis. They are in the ratio of the lengthscales, where the columns have their own."""
+        trial, centre = self.trial, self.anchors[:1]
+        units = np.full(trial.dimension, float(trial.reach))
+        if trial.dimension not in _COMPARED_DIMENSIONS or any(block.curved for block in trial.domain.blocks):
+            return units
+        axes, own = np.eye(trial.dimension)[:, None], self.gram(centre).item()
+        grid = units[:, None] * 2.0 ** np.linspace(-30, 30, 121)
+        for _ in range(5):
+            others = (centre + grid[..., None] * axes)[..., None, :]
+            moved = abs(self.gram(centre, others) / np.sqrt(own * self.gram(others)) - 1)[..., 0, 0] > 0.2
+            first, rows = moved.argmax(1), np.arange(trial.dimension)
+            grid = np.linspace(grid[rows, first - 1], grid[rows, first], 40, axis=1)
+        lengths = np.where(first > 0, grid[:, 0], np.nan)
+        return np.asarray(units * np.nan_to_num(lengths / lengths[np.isfinite(lengths).argmax()], nan=1))
 
     def gram(self, points: Array, others: Array | None = None) -> Array:
         checkpoint()
@@ -48,7 +64,9 @@ class Sampler:
         """Moved into the domain, rigidly where that is possible."""
         spans = self.trial.domain.spans()
         points = np.concatenate([_placed(block, points[..., start:stop]) for block, start, stop in spans], -1)
-        return np.where(self.evaluator.admits(points)[..., None], points, self.anchors[0]) if self.confined else points
+        if not self.trial.confined:
+            return points
+        return np.where(self.evaluator.admits(points)[..., None], points, self.anchors[0])
 
     def least(self, matrices: Array) -> Array:
         """The least eigenvalue of each, once its diagonal is scaled to 1."""

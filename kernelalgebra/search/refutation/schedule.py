@@ -13,9 +13,10 @@ from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.checker.witness import Counterexample
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.search.refutation.clusters import clusters, smaller
+from kernelalgebra.search.refutation.landmarks import constants_in
 from kernelalgebra.search.refutation.points import size_of
 from kernelalgebra.search.refutation.small import small_sets
-from kernelalgebra.search.refutation.trial import Steps, Trial, constants_in
+from kernelalgebra.search.refutation.trial import Steps, Trial
 from kernelalgebra.search.refutation.twins import twins
 from kernelalgebra.search.refutation.values import Chooser
 
@@ -42,7 +43,7 @@ _STRATEGIES = [
     Strategy(clusters, 5_000, 0.7, 8),
     Strategy(partial(_floating, "clouds"), 7_000, 1, 24),
     Strategy(twins, 7_000, 1, 3),
-    Strategy(partial(_floating, "lattices"), 9_000, 0.5, math.inf),
+    Strategy(partial(_floating, "lattices"), 9_000, 0.7, math.inf),
     Strategy(partial(_floating, "stars"), 12_000, 0.7, math.inf),
     Strategy(partial(_floating, "descent"), 60_000, 0.3, 12),
 ]
@@ -89,7 +90,7 @@ class Schedule:
         def arrive() -> None:
             for trial in islice(source, 1):
                 self._expect(source, handicap, rank + 1)
-                for steps, start, price, highest in _STRATEGIES:
+                for steps, start, price, highest in _STRATEGIES if trial.centres else ():
                     if trial.dimension <= max(highest, self.claim.least_dimension):
                         self._continue(trial, steps(trial), weight * start, weight * price)
 

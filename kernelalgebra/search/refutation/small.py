@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from itertools import combinations_with_replacement, islice, permutations
+from collections.abc import Sequence
+from itertools import combinations_with_replacement, islice
 
 from kernelalgebra.algebra.precision import precision
 from kernelalgebra.algebra.scalars import Gap, Scalar, enclose, fraction
 from kernelalgebra.checker.entries import inward
 from kernelalgebra.checker.witness import Counterexample
-from kernelalgebra.language.functions import sqrt
-from kernelalgebra.language.tree import PI, lift, subterms
 from kernelalgebra.search.refutation.exact import FINE, ROUGH, Accuracy, indefinite_among
-from kernelalgebra.search.refutation.points import Coordinate, Point, size_of
+from kernelalgebra.search.refutation.points import Point
 from kernelalgebra.search.refutation.trial import Steps, Trial, reals
 
 _PROVED = (Gap.NOT_REAL, Gap.POLE)
@@ -50,26 +47,6 @@ def _undefined(trial: Trial, points: Sequence[Point]) -> Counterexample | None:
     return trial.witness("undefined", points)
 
 
-def landmarks(trial: Trial) -> Iterator[Coordinate]:
-    """Coordinates at which a denominator may vanish or a test may change, judging by the constants."""
-    constants = trial.constants[:12]
-    ratios = [a / b for a, b in permutations([Fraction(1), *constants[:5]], 2)]
-    roots = [sqrt(lift(value)) for value in constants[:4] if size_of(value) > 0]
-    periodic = any(term.op in ("sin", "cos", "tan") for term in subterms(trial.instance.formula))
-    turns = [PI / 2, PI, *(PI / (2 * value) for value in constants[:3])] if periodic else []
-    beyond = [Fraction(size_of(value) // 1 + step) for value in constants for step in (1, -1)]
-    for value in dict.fromkeys([*constants, *turns, *beyond, *ratios, *roots, *map(Fraction, (10, 100, 1000))]):
-        yield from (value, -value)
-
-
-def marked_points(trial: Trial) -> list[Point]:
-    bases = trial.simple_points(2)[-1:] or [(Fraction(1),) * trial.dimension]
-    found: list[Point] = []
-    for value in islice(landmarks(trial), 80):
-        found += [(value,) * trial.dimension, (value, *bases[0][1:]), (*bases[0][:-1], value)]
-    return trial.admitted(found)
-
-
 def _without_limit(trial: Trial, first: Point, last: Point) -> Counterexample | None:
     """0/0 that has no limit. x and y come in from the same side, so that a mere jump between sides is let off."""
     for side in (1, -1):
@@ -93,7 +70,7 @@ def first_look(trial: Trial, count: int) -> Counterexample | None:
 
 def small_sets(trial: Trial) -> Steps:
     yield first_look(trial, 8 if trial.dimension == 1 else 10)
-    simple, marked = trial.simple_points(20), marked_points(trial)
+    simple, marked = trial.simple_points(20), trial.marked_points
     yield examine(trial, simple, FINE)
     for start in range(0, len(marked), 8):
         yield examine(trial, list(dict.fromkeys(simple[:3] + marked[start : start + 8])))

@@ -1,7 +1,7 @@
 """Failures in high dimension: a centre with shells of points, one or two on each axis.
 
 If swapping axes does not change the kernel, three values give the mean entry between two shells however many axes
-there are: on the same ray, on opposite rays, and across. So the least dimension that fails is found without going there.
+there are: on the same ray, on opposite rays, and across. So the dimension that fails is found without going there.
 """
 
 from __future__ import annotations

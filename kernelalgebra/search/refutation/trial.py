@@ -10,15 +10,15 @@ from kernelalgebra.algebra.balls import PRECISIONS
 from kernelalgebra.algebra.precision import precision
 from kernelalgebra.algebra.scalars import Gap, Real, Scalar, enclose, rational
 from kernelalgebra.checker.entries import Entries, constant, requirements, unmet, written_value
-from kernelalgebra.checker.instance import CONSTANTS, instantiate
+from kernelalgebra.checker.instance import instantiate
 from kernelalgebra.checker.witness import Counterexample, confirm
 from kernelalgebra.errors import CertificateError, FormulaError
 from kernelalgebra.language.claim import Claim
-from kernelalgebra.language.tree import INF, Expr, subterms
+from kernelalgebra.language.domains import parse_domain
+from kernelalgebra.language.tree import Expr, X, contains, subterms
+from kernelalgebra.search.refutation.landmarks import landmarks
 from kernelalgebra.search.refutation.points import (
-    Coordinate,
     Point,
-    coordinate,
     ends,
     grains,
     middle,
@@ -35,14 +35,6 @@ _WORK_FOR_A_LIMIT = 60
 _MAX_INSPECTED = 30
 
 
-def constants_in(claim: Claim) -> list[Coordinate]:
-    """The numbers that a formula and its assumptions mention: things tend to happen near them."""
-    terms = [term for expr in (claim.formula, *claim.assumptions.conditions) for term in subterms(expr)]
-    found = [arg for term in terms if term.names - CONSTANTS for arg in term.args if arg.names <= CONSTANTS]
-    plain = (coordinate(term) for term in dict.fromkeys(found) if term.op != "list" and term is not INF)
-    return [value for value in plain if 1e-12 < abs(size_of(value)) < 1e12]
-
-
 def reals(point: Point) -> list[Real]:
     found = [rational(value) if isinstance(value, Fraction) else constant(value) for value in point]
     return [rational(0) if isinstance(value, Gap) else value for value in found]
@@ -56,6 +48,7 @@ class Trial:
         self.instance = instantiate(claim, values, dimension)
         self.domain = self.instance.domain
         self._requirements = requirements(self.instance)
+        self.confined = any(condition.points for condition in self.instance.assumptions.conditions)
         terms = list(subterms(self.instance.formula))
         self.work = 100.0 + 20 * len(terms)
         self._may_be_singular = any(term.points and term.op in ("div", "log", "pow", "besselk") for term in terms)
@@ -76,10 +69,6 @@ class Trial:
             general = [condition for condition in trial.instance.assumptions.conditions if not condition.points]
             return trial if unmet(general, []) is None else None
 
-    @cached_property
-    def constants(self) -> list[Coordinate]:
-        return constants_in(self.instance)
-
     def admits(self, point: Point) -> bool:
         with precision(PRECISIONS[0]):
             self.work += (5 + self.dimension) * len(self._requirements)
@@ -89,8 +78,35 @@ class Trial:
         return list(filter(self.admits, dict.fromkeys(points)))
 
     def simple_points(self, count: int) -> list[Point]:
-        confined = any(condition.points for condition in self.instance.assumptions.conditions)
-        return self.admitted(simple_points(self.domain, 6 * count if confined else count))[:count]
+        if not self.confined:
+            return self.admitted(simple_points(self.domain, count))
+        found = self.admitted(simple_points(self.domain, 6 * count))
+        return (found if len(found) >= count else list(dict.fromkeys(found + self._spare_points)))[:count]
+
+    @cached_property
+    def _spare_points(self) -> list[Point]:
+        """For assumptions that few simple points meet. An equation often describes a sphere or a simplex."""
+        shapes = [f"S^{self.dimension - 1}", f"simplex^{self.dimension}"] if self.dimension > 1 else []
+        curved = [point for shape in shapes for point in simple_points(parse_domain(shape), 24)]
+        return self.admitted(curved) + self.marked_points
+
+    @cached_property
+    def marked_points(self) -> list[Point]:
+        """With a landmark in every coordinate, in the first, or in the last."""
+        base = simple_points(self.domain, 2)[-1]
+        found: list[Point] = []
+        for value in landmarks(self.instance)[:80]:
+            found += [(value,) * self.dimension, (value, *base[1:]), (*base[:-1], value)]
+        return self.admitted(found)
+
+    @cached_property
+    def axis_groups(self) -> list[range]:
+        """All the axes, then those of each slice in the formula and of each factor of the domain."""
+        every = range(self.dimension)
+        cuts = [term.value for term in subterms(self.instance.formula) if term.op == "slice" and term.args[0] is X]
+        groups = [every[slice(*cut)] for cut in (*cuts, *(span[1:] for span in self.domain.spans()))]
+        singles = [every[:1], every[-1:]] if contains(self.instance.formula, "index") else []
+        return list(dict.fromkeys(filter(None, [every, *groups, *singles])))[:6]
 
     @cached_property
     def centres(self) -> list[Point]:

@@ -93,12 +93,11 @@ def _crossings(trial: Trial, switch: Expr, curve: Curve, origin: Fraction) -> It
 
 def twins(trial: Trial) -> Steps:
     switches = list(islice(dict.fromkeys(_switches(trial.instance.formula)), 6))
-    for base in trial.centres[:1]:
-        for curve, origin, kinks in _curves(trial, base):
-            found = (place for switch in switches for place in islice(_crossings(trial, switch, curve, origin), 2))
-            for kink in dict.fromkeys([*kinks, *found]):
-                for digits in _DIGITS:
-                    step, far = Fraction(1, 10**digits), kink.limit_denominator(10 ** (digits + 2))
-                    points = [curve(end + k * step) for k in (0, 1, -1, 2, -2, 3) for end in (origin, far)]
-                    yield indefinite_among(trial, trial.admitted(points), FINE)
-            yield None
+    for curve, origin, kinks in _curves(trial, trial.centres[0]):
+        found = (place for switch in switches for place in islice(_crossings(trial, switch, curve, origin), 2))
+        for kink in dict.fromkeys([*kinks, *found]):
+            for digits in _DIGITS:
+                step, far = Fraction(1, 10**digits), kink.limit_denominator(10 ** (digits + 2))
+                points = [curve(end + k * step) for k in (0, 1, -1, 2, -2, 3) for end in (origin, far)]
+                yield indefinite_among(trial, trial.admitted(points), FINE)
+        yield None

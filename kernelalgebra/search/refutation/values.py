@@ -81,7 +81,7 @@ def _declared_options(claim: Claim, declared: Declaration, dimension: int) -> li
         plain = _FORMULAS[declared.kind]
         scalar = dimension == 1 and declared.kind == "function"
         return _parsed(plain.replace("sum(x)", "x").replace("dot(x,x)", "x^2") if scalar else plain)
-    lists = _repeated("x[0], x[-1], 1; 1; sum(x), 1; cos(sum(x)), sin(sum(x)), 0; -1", size)
+    lists = _repeated("x[0], x[-1], 1; 1; sum(x), 1; cos(sum(x)), sin(sum(x)), 0; sum(x), sum(x)^2, 0; -1", size)
     return [X] * (size == dimension) + lists
 
 
@@ -186,7 +186,7 @@ class Chooser:
         near = sorted(set(map(_nearby, edges)))
         between = [(low + high) / 2 for low, high in zip(near, near[1:], strict=False)]
         wide = [value for edge in near for value in (edge // 1 + 1, -(-edge // 1) - 1, 2 * edge, edge / 2)]
-        close = [edge + side * Fraction(1, size) for size in (2, 10, 100) for edge in near for side in (1, -1)]
+        close = [edge + side * Fraction(1, size) for size in (2, 10, 100, 1000) for edge in near for side in (1, -1)]
         yield from dict.fromkeys([*map(number, between + wide), *edges, *usual[9:], *map(number, close)])
 
     def towards(self, condition: Expr, values: Values, symbol: str) -> list[Values]:
