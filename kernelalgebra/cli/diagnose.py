@@ -34,11 +34,11 @@ def command(
 ) -> None:
     """Say why a Cholesky factorization fails on the points in a file. The exit status is that of `check`."""
     from kernelalgebra.cli.data import read_points
-    from kernelalgebra.diagnosis import diagnose
-    from kernelalgebra.interop.reading import kernel
+    from kernelalgebra.diagnosis import diagnose, in_dimension
+    from kernelalgebra.numeric.inputs import as_points
 
-    bound = kernel(formula, domain, assume).bind(**read_settings(settings))
-    points = read_points(data)
+    points = as_points(read_points(data))
+    bound = in_dimension(formula, domain, assume, points.shape[1]).bind(**read_settings(settings))
     found = diagnose(bound, points.astype(dtype.value) if dtype else points, timeout=timeout)
     print(found.to_json(indent=1) if format is Format.json else found.explain())
     raise typer.Exit(STATUS[found.result.verdict])

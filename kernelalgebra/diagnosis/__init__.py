@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -39,12 +40,16 @@ def diagnose(source: object, X: Any, domain: str | None = None, assume: str = ""
         raise DataError("X has no rows")
     points = points if points.dtype == np.float32 else points.astype(float)
     try:
-        read = _in_dimension(source, domain, assume, points.shape[1])
+        read = in_dimension(source, domain, assume, points.shape[1])
     except Untraceable as error:
         result = check(source, error.domain.with_dimension(points.shape[1]), assume, timeout)
         return _not_valid(result, points, error.box.gram(points).astype(points.dtype))
+    if getattr(source, "gamma", None) == "scale" and "gamma" in read.values and not hasattr(source, "_gamma"):
+        read = read.bind(gamma=1 / (points.shape[1] * float(points.var()) or 1))
     try:
-        matrix = read.gram(points.astype(float))
+        # An overflow is one of the findings.
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            matrix = read.gram(points.astype(float))
     except UndefinedEntry:
         matrix = None
     refuted = None
@@ -63,13 +68,13 @@ def diagnose(source: object, X: Any, domain: str | None = None, assume: str = ""
     return _valid(read, result, points, computed, timeout)
 
 
-def _in_dimension(source: object, domain: str | None, assume: str, dimension: int) -> Kernel:
-    """Code is read a second time, since its formula may depend on the dimension."""
+def in_dimension(source: object, domain: str | None, assume: str, dimension: int) -> Kernel:
+    """Read a second time, since the formula of code, or of |x - y|, may depend on the dimension."""
     is_code = callable(source) and not isinstance(source, Kernel)
     try:
         first = kernel(source, domain, assume)
         family: Domain = first.unbound_claim.domain
-        if not is_code or domain:
+        if domain or not (is_code or (isinstance(source, str) and first.domain is None)):
             require_dimension(first.unbound_claim, dimension)
     except Untraceable as error:
         family = error.domain
@@ -139,6 +144,8 @@ def _not_valid(result: Result, points: Array, matrix: Array) -> Diagnosis:
         return Diagnosis(cause, [], None, result, (finding,))
     jitter, remedy = _jitter(matrix)
     findings = [f"{opening}, but it happens to be semidefinite on these rows, up to rounding; others may break it."]
+    if cause == "kernel":
+        findings.append("If your points always lie in a smaller set, give that as the domain.")
     if groups := matrices.repeated_rows(points, matrix):
         findings.append(_repeats(groups))
     return Diagnosis(cause, [], jitter, result, (*findings, remedy))
@@ -173,7 +180,7 @@ def _valid(read: Kernel, result: Result, points: Array, matrix: Array, timeout: 
         )
         if not matrices.is_semidefinite(matrix):
             findings.append(
-                f"The code that computes it loses more digits than it need: the least eigenvalue is "
+                f"The code that computes it loses more digits than it has to: the least eigenvalue is "
                 f"{matrices.least_eigenvalue(matrix):.3g}. Centre X, or use kernel(...).gram(X)."
             )
     return Diagnosis(cause, rows, jitter, result, (*findings, remedy))

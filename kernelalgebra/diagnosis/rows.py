@@ -97,7 +97,7 @@ def is_singular(claim: Claim, points: Array) -> bool:
     for bits in _SINGULAR_BITS:
         with precision(bits):
             exact = [[constant(read_constant(text)) for text in point] for point in written(points)]
-            entries = Entries(instance, exact)  # type: ignore[arg-type]
+            entries = Entries(instance, exact)
             lower = [[entries(i, j) for j in range(i + 1)] for i in range(len(points))]
             balls = [[enclose(value) for value in row if not isinstance(value, Gap)] for row in lower]
             if list(map(len, balls)) != list(map(len, lower)):

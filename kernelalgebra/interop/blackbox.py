@@ -68,7 +68,7 @@ def _numbers(value: Any, shape: tuple[int, ...]) -> Array:
     array = np.asarray(value)
     if array.shape != shape:
         raise FormulaError(f"its value has shape {array.shape}, where {shape or 'one number'} is expected")
-    if array.dtype.kind == "O":
+    if array.dtype.kind == "O" and None not in array:
         array = np.vectorize(float)(array)
     if array.dtype.kind not in "biufc":
         raise FormulaError(f"its value is {value!r:.40}, which is not a number")

@@ -98,6 +98,8 @@ class Hyperparameters:
             ranges = [(symbol, lows[0], highs[0], entries)]
         else:
             ranges = [(node("index", symbol, value=i), lows[i], highs[i], entries[i]) for i in range(len(entries))]
+            # Said of the whole vector too, which is where the evaluator looks for it.
+            self.conditions += [symbol > 0] if min(lows) > 0 else []
         for part, least, most, present in ranges:
             # Optimisers work on logarithms or through a transform, and so never reach zero.
             includes = [(closed and end != 0) or bool(np.any(present == end)) for end in (least, most)]
@@ -114,7 +116,8 @@ class Hyperparameters:
         return self.given or (self.default.with_dimension(self.dimension) if self.dimension else None)
 
     def untraceable(self, gram: Callable[[Any, Any], Any], reason: Exception) -> Untraceable:
-        box, domain = probe(gram, self.known_domain, self.subject, Layout.MATRICES)
+        known = self.known_domain or (None if self.default == EVERY_DIMENSION else self.default)
+        box, domain = probe(gram, known, self.subject, Layout.MATRICES)
         return Untraceable(box, domain, self.subject, str(reason))
 
     def confirmed(self, formula: Expr, gram: Callable[[Any, Any], Any]) -> Kernel:

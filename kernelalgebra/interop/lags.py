@@ -51,7 +51,7 @@ class Lags:
         """None unless they repeat enough."""
 
         def between(rows: Array) -> Array:
-            return rows - points.T if points.shape[1] == 1 else cdist(rows, points)  # type: ignore[no-any-return]
+            return rows - points.T if points.shape[1] == 1 else cdist(rows, points)
 
         if len(points) < _LEAST_ROWS:
             return None

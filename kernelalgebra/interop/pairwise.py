@@ -16,6 +16,10 @@ def _cosine_similarity(x: Expr, y: Expr) -> Expr:
     return dot(*(point / where(equals(norm(point), 0), 1, norm(point)) for point in (x, y)))
 
 
+def _minkowski(x: Expr, y: Expr, p: Expr = _TWO) -> Expr:
+    return norm(x - y, p)
+
+
 def _chi2(x: Expr, y: Expr) -> Expr:
     return total(where(differs(x + y, 0), (x - y) ** 2 / (x + y), 0))
 
@@ -25,7 +29,7 @@ DISTANCES: dict[str, Callable[..., Expr]] = {
     "sqeuclidean": lambda x, y: norm(x - y) ** 2,
     "cityblock": lambda x, y: norm(x - y, 1),
     "chebyshev": lambda x, y: norm(x - y, INF),
-    "minkowski": lambda x, y, p=_TWO: norm(x - y, p),
+    "minkowski": _minkowski,
     "cosine": lambda x, y: 1 - dot(x, y) / (norm(x) * norm(y)),
 }
 # By scikit-learn's name for the metric. The arguments after the points are named as it names them.

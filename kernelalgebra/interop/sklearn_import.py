@@ -26,7 +26,7 @@ from kernelalgebra.interop.sklearn_kernel import FormulaKernel
 from kernelalgebra.kernels.kernel import Kernel
 from kernelalgebra.language.domains import Domain, parse_domain
 from kernelalgebra.language.functions import dot, exp, norm, sin
-from kernelalgebra.language.tree import DIM, PI, Expr, X, Y, name, node, substitute
+from kernelalgebra.language.tree import DIM, PI, Expr, X, Y, name, node, substitute, transform
 
 _MACHINES = (svm.SVC, svm.NuSVC, svm.SVR, svm.NuSVR, svm.OneClassSVM)
 _PROCESSES = (GaussianProcessRegressor, GaussianProcessClassifier)
@@ -78,7 +78,10 @@ class _Reader(Hyperparameters):
             key: 1 / DIM if value is None else value if isinstance(value, Expr) else exact(value)
             for key, value in values.items()
         }
-        return KERNELS[metric](X, Y, **arguments)
+        formula = KERNELS[metric](X, Y, **arguments)
+        # The guard of a χ² term gives 0/0 the value that its limit has anyway, and only hides it from the proof.
+        unguarded = transform(formula, lambda term: term.args[1] if term.op == "where" else term)
+        return unguarded if metric in ON_NONNEGATIVES else formula
 
     def exported(self, kernel: FormulaKernel) -> Expr:
         """One of ours, which may sit inside a composite."""
@@ -124,8 +127,10 @@ def import_sklearn(source: Any, domain: Domain | None) -> Kernel:
     if not isinstance(source, _MACHINES + _PROCESSES + _OTHER_ESTIMATORS):
         raise FormulaError(f"{subject} has no kernel that can be read")
     reader = _Reader(f"the kernel of {subject}", domain)
-    if hasattr(source, "n_features_in_") and domain is None:
-        reader.dimension = source.n_features_in_
+    # A machine with a kernel of the user's own records only the shape of its data.
+    columns = getattr(source, "n_features_in_", None) or (*getattr(source, "shape_fit_", ()), None, None)[1]
+    if columns and domain is None:
+        reader.dimension = columns
         reader.notes.append(f"the model was fitted on {reader.dimension} column(s), so it is judged in that dimension")
     if isinstance(source, _PROCESSES):
         default = kernels.ConstantKernel(1.0, "fixed") * kernels.RBF(1.0, "fixed")

@@ -25,8 +25,8 @@ def _radial(
     )
 
 
-_ANGLE = "acos(dot(x,y)/(norm(x)*norm(y)))"
-_AREA = f"norm(x)*norm(y)*sin({_ANGLE})"
+_COSINE = "(dot(x,y)/(norm(x)*norm(y)))"
+_ANGLE, _SINE = f"acos{_COSINE}", f"sqrt(1 - {_COSINE}^2)"
 
 _INNER_PRODUCTS = [
     Named("Constant", "The same value for every pair of points.", "constant", {"constant": 1}, "constant >= 0"),
@@ -63,14 +63,14 @@ _INNER_PRODUCTS = [
     Named(
         "ArcCosine1",
         "An infinitely wide layer of ReLU units.",
-        f"({_AREA} + (pi - {_ANGLE})*dot(x,y))/pi",
+        f"norm(x)*norm(y)*({_SINE} + (pi - {_ANGLE})*{_COSINE})/pi",
         {},
         "norm(x) > 0",
     ),
     Named(
         "ArcCosine2",
         "An infinitely wide layer of squared ReLU units.",
-        f"(3*dot(x,y)*{_AREA} + (pi - {_ANGLE})*(norm(x)^2*norm(y)^2 + 2*dot(x,y)^2))/pi",
+        f"norm(x)^2*norm(y)^2*(3*{_COSINE}*{_SINE} + (pi - {_ANGLE})*(1 + 2*{_COSINE}^2))/pi",
         {},
         "norm(x) > 0",
     ),
@@ -223,6 +223,12 @@ _COMPACT = [
     _radial("Triangular", "The overlap of two intervals.", "max(1 - r, 0)", domain="R"),
     _radial("Circular", "The overlap of two discs.", "where(r < 1, 2/pi*(acos(r) - r*sqrt(1 - r^2)), 0)", domain="R^2"),
     _radial("Spherical", "The overlap of two balls.", "where(r < 1, 1 - 3/2*r + 1/2*r^3, 0)", domain="R^3"),
+    _radial(
+        "Pentaspherical",
+        "The overlap of two balls in five dimensions.",
+        "where(r < 1, 1 - 15/8*r + 5/4*r^3 - 3/8*r^5, 0)",
+        domain="R^5",
+    ),
     _radial(
         "Cubic",
         "The cubic model of geostatistics.",

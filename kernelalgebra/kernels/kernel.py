@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from kernelalgebra.errors import DataError, FormulaError
 from kernelalgebra.kernels.intersection import intersect
+from kernelalgebra.kernels.letters import respelled
 from kernelalgebra.kernels.substitution import at_points, fresh_names, renamed, renamed_assumptions, with_values
 from kernelalgebra.kernels.values import Value, exactly, read_operand, read_value, require_admitted
 from kernelalgebra.language import functions
@@ -95,8 +96,10 @@ class Kernel:
 
     def bind(self, /, **given: object) -> Kernel:
         """Set parameters to numbers, exact strings or arrays, and declared functions and kernels to formulas."""
-        # `lambda` is a Python keyword, so it may be spelled `lambda_`.
-        given = {key if key in self._names else key.removesuffix("_"): value for key, value in given.items()}
+        labels = [respelled(key, self._names) for key in given]
+        if len(set(labels)) < len(labels):
+            raise DataError(f"{max(labels, key=labels.count)} is given twice, in different spellings")
+        given = dict(zip(labels, given.values(), strict=True))
         self._require_known(given)
         formulas = {key: given.pop(key) for key in list(given) if self.assumptions.kind(key) in CALLABLE_KINDS}
         values = {**self.values, **self._read_values(given)}
@@ -130,29 +133,30 @@ class Kernel:
         self.claim()
         return self
 
+    @cached_property
     def _evaluator(self) -> tuple[Evaluator, dict[str, Value]]:
         values = {key: float(v) if isinstance(v, float) else v.astype(float) for key, v in self.values.items()}
         return _compiled(self.unbound_claim), values
 
     def gram(self, X: Any, Y: Any = None, **options: Any) -> Any:
         """The matrix of k(X[i], Y[j]). Rows are points, and a 1-D array is n numbers."""
-        evaluator, values = self._evaluator()
+        evaluator, values = self._evaluator
         return evaluator.gram(X, Y, values=values, **options)
 
     __call__ = gram
 
     def diag(self, X: Any) -> Any:
-        evaluator, values = self._evaluator()
+        evaluator, values = self._evaluator
         return evaluator.diag(X, values)
 
     def gradient(self, X: Any) -> Any:
         """The Gram matrix, and its derivative by each parameter at the bound values."""
-        evaluator, values = self._evaluator()
+        evaluator, values = self._evaluator
         return evaluator.gradient(X, values)
 
     def operator(self, X: Any) -> Any:
         """The Gram matrix as a SciPy LinearOperator that never stores it."""
-        evaluator, values = self._evaluator()
+        evaluator, values = self._evaluator
         return evaluator.operator(X, values)
 
     def weighted(self, function: object, assume: str = "") -> Kernel:
@@ -234,15 +238,17 @@ class Kernel:
     def __neg__(self) -> Kernel:
         return self._with(formula=-self.formula)
 
+    @cached_property
     def _identity(self) -> tuple[object, ...]:
+        """Kept, since a tree hashes by its address, which changes once nothing holds it."""
         values = frozenset((symbol, exactly(value)) for symbol, value in self.values.items())
         return self.formula, self.domain, self.assumptions, values, self.tunable
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Kernel) and self._identity() == other._identity()
+        return isinstance(other, Kernel) and self._identity == other._identity
 
     def __hash__(self) -> int:
-        return hash(self._identity())
+        return hash(self._identity)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Kernel, (self.formula, self.domain, self.assumptions, dict(self.values), self.notes, self.tunable)

@@ -85,7 +85,7 @@ def _read_array(label: str, given: object, kind: str | None) -> Value:
     if not cells.size or not (cells.ndim == 1 if kind == "vector" else square):
         wanted = "a list of numbers" if kind == "vector" else "a square matrix"
         raise DataError(f"{kind}({label}) needs {wanted}, not an array of shape {cells.shape}")
-    cells.flat = [read_number(f"each entry of {label}", cell) for cell in cells.flat]
+    cells.flat[:] = [read_number(f"each entry of {label}", cell) for cell in cells.flat]
     array = cells.astype(float)
     if kind == "psd":
         rounding = len(array) * np.finfo(float).eps * np.abs(array).max()

@@ -136,3 +136,13 @@ def test_an_untraceable_function_stays_unknown():
 def test_bad_data_is_named(kernel, X, domain, message):
     with pytest.raises(ka.DataError, match=message):
         ka.diagnose(kernel, X, domain)
+
+
+def test_bars_are_read_in_the_dimension_of_the_data():
+    found = ka.diagnose("exp(-|x-y|)", [[0, 0], [1, 0], [0, 0]], timeout=60)
+    assert (found.cause, str(found.result.claim.formula)) == ("duplicates", "exp(-norm(x - y))")
+
+
+def test_an_unfitted_machine_takes_its_scale_from_the_data():
+    machine = pytest.importorskip("sklearn.svm").SVC()
+    assert ka.diagnose(machine, np.arange(4) * 1e-9, timeout=60).cause == "none"

@@ -179,7 +179,7 @@ UNTRACEABLE = [
     (lambda X, Y: X @ Y.T - 1e-9 * np.eye(len(X), len(Y)), None, "identity"),
     (jittered, None, "but the formula read from it gives"),
     (lambda X, Y: X @ Y.T - (X is Y), None, "but the formula read from it gives"),
-    (lambda x, y: x @ y + np.random.default_rng().random(), None, "but the formula read from it gives"),
+    (lambda x, y: x @ y + np.random.default_rng().random(), None, "random numbers"),
     (lambda x, y: np.sort(x) @ np.sort(y), None, "sort"),
     (lambda x, y: float(np.float32(x * y)), None, "numerical values|Python number"),
     (lambda x, y: (x > 0) + (y > 0), None, "booleans"),

@@ -41,7 +41,8 @@ def test_a_fit_reaches_the_same_optimum(ours, theirs):
 
 def test_gradients_are_by_the_logarithms_in_the_order_of_theta():
     theirs = 2 * RBF([1.5, 0.5]) * ExpSineSquared(1.3, 3, periodicity_bounds="fixed") + WhiteKernel(0.1)
-    ours = ka.to_sklearn(theirs)
+    theirs += RationalQuadratic(0.7, 1.9) * ExpSineSquared(1.1, 2.3)
+    ours = clone(ka.to_sklearn(theirs))
     np.testing.assert_allclose(ours.theta, theirs.theta)
     np.testing.assert_allclose(ours.bounds, theirs.bounds)
     for mine, reference in zip(ours(X, eval_gradient=True), theirs(X, eval_gradient=True), strict=True):

@@ -46,7 +46,7 @@ def test_conformance(named):
 @each_named
 def test_the_verdict_holds_over_the_usual_ranges(named):
     kernel = named(**{key: key for key in named.examples})
-    assert ka.check(kernel).verdict == ("invalid" if named.name in NOT_VALID else "valid")
+    assert ka.check(kernel, timeout=60).verdict == ("invalid" if named.name in NOT_VALID else "valid")
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_values_agree_with_scikit_learn():
 def test_a_number_outside_the_usual_range_builds_a_candidate():
     np.testing.assert_allclose(ka.GammaExponential(power=3).gram(X), np.exp(-(cdist(X, X) ** 3)))
     for kernel in (ka.GammaExponential(power=3), ka.Constant(-1), ka.Polynomial(2, offset=-1), ka.Polynomial(-1)):
-        assert ka.check(kernel).verdict == "invalid"
+        assert ka.check(kernel, timeout=60).verdict == "invalid"
     with pytest.raises(ka.DataError, match="outside the assumption"):
         ka.GammaExponential().bind(power=3)
 

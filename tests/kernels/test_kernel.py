@@ -205,4 +205,14 @@ def test_the_repr_is_the_call_that_builds_it():
     )
     assert {copy.deepcopy(kernel), kernel.bind(a=Fraction(1, 3))} == {kernel}
     assert kernel != kernel.bind(a=1 / 3)
+    assert len({hash(kernel) for _ in range(9)}) == 1
     assert kernel._repr_latex_().startswith(r"$\displaystyle k(x, y) = ")
+
+
+def test_a_parameter_is_bound_under_any_spelling_of_its_name():
+    k = ka.kernel("σ₀*λ*exp(-|x-y|/ℓ)")
+    assert k.bind(σ_0=2, lambda_=3, l=4) == k.bind(sigma0=2, λ=3, ell=4)
+    assert dict(k.bind(l=4).values) == {"ell": 4}
+    assert dict(ka.kernel("l*ell*x*y").bind(l=1).values) == {"l": 1}
+    with pytest.raises(ka.DataError, match="twice"):
+        k.bind(l=1, ell=2)

@@ -30,7 +30,7 @@ _RENAMED = {
     "besselk": "kv kn BesselK",
     "besselj": "jv jn BesselJ",
     "besseli": "iv BesselI",
-    "dot": "inner vdot matmul crossprod",
+    "dot": "Dot inner vdot matmul crossprod",
     "norm": "Norm",
     "sum": "Sum",
     "prod": "Prod Product",
@@ -73,7 +73,9 @@ _DEFINED = {
 }
 _CORE_NAME = {alias: core for core, aliases in _RENAMED.items() for alias in aliases.split()}
 # As a spreadsheet writes them. Its LOG has base 10, so that is left out.
-_CORE_NAME |= {op.upper(): op for op in ("exp", "sqrt", "abs", "sin", "cos", "tanh", "min", "max")} | {"LN": "log"}
+_CORE_NAME |= {op.upper(): op for op in ("exp", "sqrt", "abs", "sin", "cos", "tanh", "min", "max", "dot", "norm")} | {
+    "LN": "log"
+}
 _TEMPLATES = {alias: template for template, aliases in _DEFINED.items() for alias in aliases.split()}
 ALIASES = frozenset({*_CORE_NAME, *_TEMPLATES, "sinc", "I"})
 # These may take their argument without brackets, as in cos x.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
+from kernelalgebra.kernels.letters import respelled
 from kernelalgebra.language.assumptions import Assumptions
 from kernelalgebra.language.functions import dot, norm
 from kernelalgebra.language.tree import (
@@ -45,15 +46,11 @@ def _respelled(conditions: list[Expr], formula: Expr, notes: list[str]) -> list[
     mentioned = frozenset().union(*(condition.names for condition in conditions))
     meanings = {}
     for symbol in sorted(mentioned - formula.names - RESERVED):
-        alike = [other for other in parameters - mentioned if _bare(other) == _bare(symbol)]
-        if len(alike) == 1 or (len(symbol) == 2 and set(symbol) <= parameters):
-            meanings[name(symbol)] = mul(*map(name, alike if len(alike) == 1 else symbol))
+        alike = respelled(symbol, parameters - mentioned)
+        if alike != symbol or (len(symbol) == 2 and set(symbol) <= parameters):
+            meanings[name(symbol)] = name(alike) if alike != symbol else mul(*map(name, symbol))
             notes.append(f"{symbol} in the assumptions is read as {meanings[name(symbol)]}")
     return [substitute(condition, meanings) for condition in conditions] if meanings else conditions
-
-
-def _bare(symbol: str) -> str:
-    return symbol.replace("_", "").replace("ell", "l")
 
 
 def _for_both_points(conditions: list[Expr], notes: list[str]) -> Iterator[Expr]:
@@ -73,9 +70,11 @@ def _for_both_points(conditions: list[Expr], notes: list[str]) -> Iterator[Expr]
                     f"{first}, {second} is two conditions: for both ranges, write {', '.join(map(str, chains))}"
                 )
     for condition in conditions:
-        same, *rest = conjuncts(condition)
-        if len(rest) == 1 and same.op == rest[0].op == "==" and swap(same.args[0]) is same.args[1] is rest[0].args[0]:
-            yield from (rest[0], swap(rest[0]))
+        links = conjuncts(condition)
+        if [link.op for link in links] == ["==", "=="] and swap(links[0].args[0]) is links[0].args[1] is links[1].args[
+            0
+        ]:
+            yield from (links[1], swap(links[1]))
         else:
             yield swap(condition) if condition in shared else condition
 

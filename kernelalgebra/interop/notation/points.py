@@ -19,7 +19,11 @@ TRANSPOSED = Name("^T")
 
 
 def _pairs(text: str) -> list[Pair]:
-    return [(Name(*first.split("_")), Name(*second.split("_"))) for first, second in map(str.split, text.split(","))]
+    def named(label: str) -> Name:
+        base, _, sub = label.partition("_")
+        return Name(base, sub)
+
+    return [(named(first), named(second)) for first, second in map(str.split, text.split(","))]
 
 
 # What people call the points when they write no header, most usual first.

@@ -7,14 +7,11 @@ import unicodedata
 
 from kernelalgebra.interop.notation.programs import without_commentary
 from kernelalgebra.interop.notation.source import Source
+from kernelalgebra.kernels.letters import LETTERS
 
 # Ends a symbol's name without being a space, since spacing helps to tell a/2b from a/2 b.
 GLUE = "`"
-_GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau
-upsilon phi chi psi omega"""
-_LETTERS = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", _GREEK_NAMES.split(), strict=True))
-_LETTERS |= {letter.upper(): word.title() for letter, word in _LETTERS.items()} | {"ℓ": "ell", "𝓁": "ell", "∆": "Delta"}
-LETTER_NAMES = frozenset(_LETTERS.values())
+LETTER_NAMES = frozenset(LETTERS.values())
 
 _SYMBOLS = {
     "-": "−–—‐‑‒",
@@ -62,7 +59,7 @@ _MACROS = {
 _CHARACTERS = (
     {character: plain for plain, characters in _SYMBOLS.items() for character in characters}
     | {character: f"\\{macro}{GLUE}" for macro, characters in _MACROS.items() for character in characters}
-    | {letter: f"\\{word}{GLUE}" for letter, word in _LETTERS.items()}
+    | {letter: f"\\{word}{GLUE}" for letter, word in LETTERS.items()}
 )
 
 # LaTeX commands that are only another way to write something plain.

@@ -39,7 +39,7 @@ def _parser() -> lark.Lark:
 
 
 def parse_tokens(tokens: list[Token], source: Source) -> Syntax:
-    parser = _parser().parse_interactive()
+    parser: Any = _parser().parse_interactive()
     token = Token("", "", source, len(source.text))
     try:
         for token in tokens:

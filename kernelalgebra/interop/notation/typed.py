@@ -28,7 +28,8 @@ from kernelalgebra.language.tree import Expr, contains, node
 
 
 def read_formula(statement: Statement, domain: Domain | None, assumptions: Assumptions) -> tuple[Expr, Naming]:
-    sources = {None: statement.body, **statement.definitions}
+    sources: dict[Name | None, Source] = {None: statement.body}
+    sources.update(statement.definitions.items())
     tokens = {key: paired(tokenize(source, assumptions.callables)) for key, source in sources.items()}
     if "gamma" in mentioned(assumptions):
         tokens = {key: _with_gamma_as_factor(part) for key, part in tokens.items()}

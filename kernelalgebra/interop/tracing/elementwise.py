@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from kernelalgebra.language.functions import absolute, exp, gamma, log, maximum, minimum, sqrt, where
-from kernelalgebra.language.tree import COMPARISONS, CONNECTIVES, PI, Expr, differs, equals, node
+from kernelalgebra.language.tree import COMPARISONS, CONNECTIVES, ONE, PI, ZERO, Expr, add, differs, equals, node
 
 
 def condition(expr: Expr) -> Expr:
@@ -62,10 +62,10 @@ OPERATIONS: dict[str, Callable[..., Expr]] = {
     **{name: partial(node, op) for name, op in _OTHER_NAME.items()},
     **{f"{kind}{order}": partial(node, f"bessel{kind}", order) for kind in "jki" for order in (0, 1)},
     **TESTS,
-    "add": operator.add,
+    "add": lambda a, b: a if b is ZERO else b if a is ZERO else a + b,
     "subtract": operator.sub,
-    "multiply": operator.mul,
-    "divide": operator.truediv,
+    "multiply": lambda a, b: a if b is ONE else b if a is ONE else a * b,
+    "divide": lambda a, b: a if b is ONE else a / b,
     "power": operator.pow,
     "float_power": operator.pow,
     "pow": operator.pow,
@@ -76,7 +76,7 @@ OPERATIONS: dict[str, Callable[..., Expr]] = {
     "maximum": maximum,
     "square": lambda t: t**2,
     "reciprocal": lambda t: 1 / t,
-    "hypot": lambda *sides: sqrt(node("add", 0, *(side**2 for side in sides))),
+    "hypot": lambda *sides: sqrt(add(*(side**2 for side in sides))),
     "exp2": lambda t: 2**t,
     "expm1": lambda t: exp(t) - 1,
     "log1p": lambda t: log(1 + t),

@@ -138,6 +138,8 @@ class _Module:
         self._module = module
 
     def __getattr__(self, name: str) -> Any:
+        if self._module.__name__ in ("random", "numpy.random"):
+            refuse("it draws random numbers")
         return rebound(getattr(self._module, name))
 
 

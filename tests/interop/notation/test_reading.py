@@ -199,3 +199,7 @@ def test_any_text_is_read_as_a_core_formula_or_refused(text):
     except ka.FormulaError:
         return
     assert read_claim(str(claim.formula), str(claim.domain), str(claim.assumptions)).parameters == claim.parameters
+
+
+def test_an_assumption_that_is_always_true_changes_nothing():
+    assert ka.kernel("a*x*y", assume="1").claim().formula is ka.kernel("a*x*y").claim().formula
