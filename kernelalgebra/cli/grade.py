@@ -17,7 +17,7 @@ from kernelalgebra.errors import DataError
 if TYPE_CHECKING:
     from kernelalgebra.grading import Mark
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 COLUMNS = ("answer", "outcome", "accepted", "line", "step", "reason", "unchecked lines")
 
 

@@ -10,7 +10,7 @@ from kernelalgebra.grading.reasons import BECAUSE
 
 NAME = r"\\?[^\W\d][\w{}']*"
 ASSIGNS = rf"{NAME}\s*(?:\([^()]{{1,25}}\))?\s*:?=(?!=)"
-_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\u00ad]")
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\u00ad]|\x1b\\[[0-9;]*m")
 _COLUMN_VECTOR = re.compile(r"\\begin\{[pb]matrix\}([^&]{0,2000}?)\\end\{[pb]matrix\}")
 _COMMENT = re.compile(r"#|//|(?<!\S)%")
 # Each pattern with what replaces it. A tab stands for any gap between columns.

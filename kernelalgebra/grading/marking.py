@@ -119,7 +119,6 @@ class _Marker:
                 return self._counterexample(offered, points[0])
             except _Stop as stop:
                 self.doubts.append(stop.mark)
-                self.remarks |= {each.line for each in offered}
         rest = [each for each in self.written if each not in offered or (not points and each.name and not each.label)]
         for statement in in_order_of_use(rest):
             self._line(statement)
@@ -148,6 +147,7 @@ class _Marker:
             if self.last_step and statement.line > self.last_step.line and feature_map in self.derivation.unused:
                 with _at(statement):
                     self.derivation.use_features(feature_map)
+        self.remarks |= {each.line for each in self.written}
         for statement, kernel in self.assertions:
             with _at(statement):
                 self.derivation.require_valid(statement, kernel)

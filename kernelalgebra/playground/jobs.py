@@ -11,6 +11,7 @@ from typing import Any
 
 import sympy
 from matplotlib.figure import Figure
+from sympy.printing.latex import LatexPrinter
 
 from kernelalgebra.checker.certificate import read_condition, restricted
 from kernelalgebra.checking import check
@@ -31,6 +32,7 @@ from kernelalgebra.specimens import plain_values
 Fields = Mapping[str, str]
 Answer = dict[str, Any]
 _LISTED_FEATURES, _MAX_CURVE_FEATURES, _AXIS_CHARACTERS = 24, 100, 24
+_MAP_OPENS = r"\varphi(x) = ("
 
 
 def verdict(fields: Fields, timeout: float) -> Answer:
@@ -124,15 +126,28 @@ def _axis_label(feature: Any, place: int) -> str:
     return text if len(text) <= _AXIS_CHARACTERS else f"feature {place + 1}"
 
 
+class _Printer(LatexPrinter):  # type: ignore[misc]
+    def _print_ExpBase(self, expr: Any, exp: str | None = None) -> str:
+        """As a superscript, a sum over coordinates is too small to read."""
+        return rf"\exp\left({self._print(expr.args[0])}\right){f'^{{{exp}}}' if exp else ''}"
+
+    def _needs_mul_brackets(self, expr: Any, first: bool = False, last: bool = False) -> bool:
+        return not isinstance(expr, sympy.exp) and bool(super()._needs_mul_brackets(expr, first, last))
+
+
+def _typeset(expr: Any) -> str:
+    return mathml(re.sub(r"\bdim\b", "d", _Printer().doprint(expr)).replace(r"\sim", r"\;\sim\;"), large=True)
+
+
 def _map_html(phi: FeatureMap) -> str:
     written, count = phi.symbolic(), phi.dimension
-    items = [mathml(sympy.latex(each), large=True) for each in written[:_LISTED_FEATURES]]
+    items = [_typeset(each) for each in written[:_LISTED_FEATURES]]
     items += ["…"] * (len(written) > _LISTED_FEATURES)
-    size = "Infinitely many" if count == math.inf else mathml(sympy.latex(count))
+    size = "Infinitely many" if count == math.inf else str(count) if isinstance(count, int) else _typeset(count)
     if any(isinstance(each, Family) for each in written):
         body = "".join(f'<div class="ka-wide">{item}</div>' for item in items)
     else:
-        body = f"<p>φ(x) = ( {', &nbsp;'.join(items)} )</p>"
+        body = f"<p>{mathml(_MAP_OPENS)}{', &nbsp;'.join(items)}{mathml(')')}</p>"
     return f'<div class="ka"><p>{size} feature{"" if count == 1 else "s"}:</p>{body}</div>'
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
@@ -20,6 +21,7 @@ END = 1.5
 LINE = np.linspace(-END, END, 301)
 _TRAINING, _FRESH, _GRID = 200, 2000, 70
 _MAX_ITERATIONS = 500_000
+_PALE = LinearSegmentedColormap.from_list("pale", ["#eda070", "white", "#6fb0d8"])
 
 
 def three_axes(features: Array) -> tuple[Array, list[int] | None]:
@@ -76,7 +78,7 @@ def classify(kernel: Kernel, penalty: float) -> tuple[Figure, dict[str, Any]]:
 
 
 def _draw_decisions(axes: Axes, ticks: Array, decisions: Array) -> None:
-    shades = axes.contourf(ticks, ticks, decisions, np.linspace(-3, 3, 25), cmap="RdBu", alpha=0.55, extend="both")
+    shades = axes.contourf(ticks, ticks, decisions, np.linspace(-3, 3, 25), cmap=_PALE, extend="both")
     axes.figure.colorbar(shades, ax=axes, ticks=range(-3, 4), label="decision function f(x)")
     for level, width in ((0, 2), (-1, 0.5), (1, 0.5)):
         if decisions.min() < level < decisions.max():

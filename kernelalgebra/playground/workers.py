@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from pebble import ProcessPool
+from threadpoolctl import threadpool_limits
 
 _PROCESSES = 3
 # A check keeps its own deadline, except inside one call to a native library. This is the allowance beyond it.
@@ -24,7 +25,9 @@ class Workers:
             # A killed worker is then replaced at once, with its libraries already imported.
             context = multiprocessing.get_context("forkserver")
             context.set_forkserver_preload(_PRELOADED)
-        self._pool = ProcessPool(_PROCESSES, context=context)
+        self._pool = ProcessPool(_PROCESSES, initializer=threadpool_limits, initargs=[1], context=context)
+        # A first job starts the workers while the browser opens.
+        self._pool.schedule(int)
         self._running: dict[str, Future[Any]] = {}
         self._lock = threading.Lock()
 

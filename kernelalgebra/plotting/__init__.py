@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from kernelalgebra.checking import check
 from kernelalgebra.errors import DataError
 from kernelalgebra.extras import require
-from kernelalgebra.language.printer import SUM, show
 from kernelalgebra.plotting.panels import PANELS
-from kernelalgebra.plotting.scene import Scene, scene_of
+from kernelalgebra.plotting.scene import scene_of
+from kernelalgebra.plotting.title import title
 from kernelalgebra.result import Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_PANEL_INCHES = (4.4, 3.4)
-_TITLE_CHARACTERS = 48  # for each column
+_PANEL_INCHES = (4.0, 3.1)
+_TITLE_CHARACTERS = 32  # for each column
 
 
 def plot(
@@ -50,9 +49,9 @@ def plot(
     rows = math.ceil(len(names) / columns)
     if figure is None:
         figure = require("matplotlib.pyplot", "plot").figure()
-    figure.set_size_inches(columns * _PANEL_INCHES[0], rows * _PANEL_INCHES[1] + 0.6)
+    figure.set_size_inches(columns * _PANEL_INCHES[0], rows * _PANEL_INCHES[1] + 0.8)
     figure.set_layout_engine("constrained", h_pad=0.1, w_pad=0.1)
-    figure.suptitle(_title(result, scene, columns * _TITLE_CHARACTERS), parse_math=False)
+    figure.suptitle(title(result, scene, columns * _TITLE_CHARACTERS), fontsize="x-large", math_fontfamily="cm")
     for place, name in enumerate(names, 1):
         axes = figure.add_subplot(rows, columns, place)
         axes.spines[["top", "right"]].set_visible(False)
@@ -67,11 +66,3 @@ def _panel_names(panels: str | Sequence[str] | None) -> list[str]:
         if name not in PANELS:
             raise DataError(f"there is no panel named {name!r}: choose from {', '.join(PANELS)}")
     return list(dict.fromkeys(names))
-
-
-def _title(result: Result, scene: Scene, width: int) -> str:
-    domain = scene.asked.domain
-    verdict = f"valid on {domain} if {result.condition}" if result.condition else f"{result.verdict} on {domain}"
-    values = f"; drawn at {scene.chosen}" if scene.chosen else ""
-    lines = (f"k(x, y) = {show(scene.asked.formula, SUM)}", verdict + values)
-    return "\n".join(textwrap.fill(line, width, max_lines=2, placeholder=" …") for line in lines)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 BLUE, RED, GREEN, ORANGE, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#8a8f98"
 _LINES = (BLUE, ORANGE, GREEN, PURPLE, RED)
 _LABELLED_POINTS = 8
+_ON_TOP: dict[str, Any] = {"loc": "upper center", "ncols": 3, "frameon": False, "fontsize": "small"}
+_ON_TOP |= {"handlelength": 1, "columnspacing": 1, "borderpad": 0}
 # Formulas that cancel lose about half their digits.
 _ROUNDING = 1e-8
 _LARGEST = 1e150  # beyond which an axis cannot be scaled
@@ -48,15 +50,13 @@ def _legend_on_top(axes: Axes) -> None:
     """In a strip of its own, where it hides no curve."""
     low, high = axes.get_ylim()
     axes.set_ylim(low, high + 0.14 * (high - low))
-    axes.legend(
-        loc="upper center", ncols=3, frameon=False, fontsize="small", handlelength=1, columnspacing=1, borderpad=0
-    )
+    axes.legend(**_ON_TOP)
 
 
 def profile(axes: Axes, scene: Scene) -> None:
     axes.set_title("Profile: k(x, y) with y held fixed")
     places, matrix = scene.track.places, _drawable(scene.along_track)
-    letter = "y" if scene.track.label.startswith("x") else "t"
+    letter = scene.track.second_label[0]
     columns = dict.fromkeys(round((len(places) - 1) * share) for share in (0.25, 0.5, 0.75))
     for column, colour in zip(columns, _LINES, strict=False):
         label = f"{letter} = {round(places[column], 12) + 0:.3g}".replace("-", "−")
@@ -78,7 +78,7 @@ def heatmap(axes: Axes, scene: Scene) -> None:
     colours = {"cmap": "RdBu", "vmin": -size} if signed else {"cmap": "Blues", "vmin": 0}
     mesh = axes.pcolormesh(places, places, matrix.T, shading="nearest", vmax=size, rasterized=True, **colours)
     axes.figure.colorbar(mesh, ax=axes, extend="neither" if size >= largest else "both" if signed else "max")
-    axes.set(facecolor=GREY, aspect="equal", ylabel="y" if scene.track.label == "x" else "the same, for y")
+    axes.set(facecolor=GREY, aspect="equal", ylabel=scene.track.second_label)
     _label_track(axes, scene)
     if np.isnan(matrix).any():
         axes.set_title("Heat map (grey: no finite value)")
@@ -86,7 +86,7 @@ def heatmap(axes: Axes, scene: Scene) -> None:
 
 
 def _obstacle(matrix: Array) -> str | None:
-    if np.isnan(_drawable(matrix)).any():
+    if not (abs(matrix) < _LARGEST).all():
         return "the kernel is undefined, or too large, at some of the points"
     if abs(matrix - matrix.T).max() > _ROUNDING * abs(matrix).max():
         return "the Gram matrix is not symmetric"
@@ -97,7 +97,7 @@ def spectrum(axes: Axes, scene: Scene) -> None:
     axes.set_title("Eigenvalues of a Gram matrix")
     if not len(scene.cloud):
         return _say(axes, "No random point met the assumptions: give points of your own.")
-    matrix = scene.gram(scene.cloud)
+    matrix = scene.on_cloud()
     if obstacle := _obstacle(matrix):
         return _say(axes, f"There is no real spectrum to draw: {obstacle}.")
     values = np.linalg.eigvalsh(matrix)[::-1]
@@ -121,7 +121,7 @@ def spectrum(axes: Axes, scene: Scene) -> None:
 
 
 def paths(axes: Axes, scene: Scene) -> None:
-    axes.set_title("Sample paths of the Gaussian process")
+    axes.set_title("Sample paths of a GP")
     if scene.refutation:
         return _say(axes, "No Gaussian process has an invalid kernel as its covariance.")
     if obstacle := _obstacle(scene.along_track):
@@ -147,7 +147,7 @@ def counterexample(axes: Axes, scene: Scene) -> None:
     found = scene.refutation
     if found is None:
         return
-    axes.set_title(f"Counterexample: {_failure(found)}", parse_math=False)
+    axes.set_title(f"Counterexample: {_failure(found)}", fontsize="medium", parse_math=False)
     points, witness = found.points, found.confirmed.counterexample
     weights = np.ones(len(points)) if found.weights is None else found.weights
     colours = [BLUE if weight >= 0 else RED for weight in weights]
@@ -156,18 +156,22 @@ def counterexample(axes: Axes, scene: Scene) -> None:
         axes.axhline(0, color=GREY, linewidth=0.8, zorder=0)
         axes.vlines(across, 0, up, colors=colours)
         axes.scatter(across, up, c=colours, zorder=3)
-        axes.set(xlabel="point", **{"yticks": []} if found.weights is None else {"ylabel": "weight c"})
+        axes.set(xlabel="point", **{"yticks": []} if found.weights is None else {"ylabel": "weight w"})
     else:
         (across, up), labels = _plane(points)
         axes.scatter(across, up, c=colours, s=30 + 170 * abs(weights) / abs(weights).max())
         axes.set(xlabel=labels[0], ylabel=labels[1])
         axes.set_aspect("equal", adjustable="datalim")
+        if len(points) > _LABELLED_POINTS:
+            for colour, label in ((BLUE, "weight > 0"), (RED, "weight < 0")):
+                axes.scatter([], [], c=colour, label=label)
+            axes.legend(**_ON_TOP)
     axes.margins(0.25)
     if len(points) == 1:
         axes.set_xlim(across[0] - 1 - abs(across[0]), across[0] + 1 + abs(across[0]))
     if len(points) <= _LABELLED_POINTS:
         exact = zip(witness.weights or [], weights, strict=False)
-        notes = [f"c = {text if len(text) < 8 else format(weight, '.3g')}" for text, weight in exact] or ["p", "q"]
+        notes = [f"w = {text if len(text) < 8 else format(weight, '.3g')}" for text, weight in exact] or ["p", "q"]
         for note, x, y in zip(notes, across, up, strict=False):
             offset = (0, -16 if points.shape[1] == 1 and y < 0 else 11)
             axes.annotate(
@@ -180,7 +184,7 @@ def _failure(found: Refutation) -> str:
     if confirmed.counterexample.kind == "indefinite":
         exact = Fraction(confirmed.total)
         total = confirmed.total if len(confirmed.total) < 7 else f"{Decimal(exact.numerator) / exact.denominator:.3g}"
-        return f"Σ cᵢcⱼ k(xᵢ, xⱼ) = {total}".replace("-", "−")
+        return f"Σ wᵢwⱼ k(pᵢ, pⱼ) = {total}".replace("-", "−")
     if confirmed.counterexample.kind == "asymmetric":
         return "k(p, q) ≠ k(q, p)"
     return f"k(p, {'pq'[len(found.points) - 1]}) is undefined"

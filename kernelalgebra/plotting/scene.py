@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -39,6 +40,11 @@ class Track:
     label: str
     discrete: bool = False
 
+    @property
+    def second_label(self) -> str:
+        """For the axis of y."""
+        return re.sub(r"\bt\b", "u", re.sub(r"\bx\b", "y", self.label))
+
 
 @dataclass(frozen=True)
 class Refutation:
@@ -59,16 +65,18 @@ class Scene:
     proved: bool
     seed: int
 
-    def gram(self, points: Array) -> Array:
-        """NaN where the kernel is undefined."""
-        # Row by row, a large cloud needs no array of all its coordinate differences.
-        matrix = np.vstack([self.evaluator.unchecked(row[None], points) for row in points])
-        np.fill_diagonal(matrix, self.evaluator.unchecked(points[:, None]).ravel())
-        return np.where(np.isfinite(matrix), matrix, np.nan)
+    def on_cloud(self) -> Array:
+        """The Gram matrix; NaN if the kernel is undefined or overflows at some pair."""
+        try:
+            return np.asarray(self.evaluator.gram(self.cloud))
+        except DataError:
+            return np.array([[np.nan]])
 
     @cached_property
     def along_track(self) -> Array:
-        return self.gram(self.track.points)
+        """NaN where the kernel is undefined."""
+        matrix = self.evaluator.unchecked(self.track.points)
+        return np.where(np.isfinite(matrix), matrix, np.nan)
 
 
 def scene_of(result: Result, points: Any, span: tuple[float, float] | None, seed: int) -> Scene:

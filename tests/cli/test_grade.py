@@ -25,7 +25,7 @@ def test_a_folder_gives_one_table(tmp_path, capsys):
     assert "[bold]" in output.out and "\x1b" not in output.out
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_an_answer_may_be_saved_in_any_usual_way(tmp_path, capsys, encoding, newline):
     (tmp_path / "a.txt").write_bytes(RIGHT.replace("\n", newline).encode(encoding))

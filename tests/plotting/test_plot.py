@@ -24,7 +24,22 @@ def titles(figure):
 def test_a_valid_kernel_has_paths_and_says_at_which_values():
     figure = drawn("exp(-(x-y)^2/s^2)", assume="s > 5")
     assert titles(figure) == ["Profile:", "Heat", "Eigenvalues", "Sample"]
-    assert figure.get_suptitle().endswith("valid on R; drawn at s = 10")
+    assert figure.get_suptitle().endswith(r"valid on $\mathbb{R}$; drawn at s = 10")
+
+
+@pytest.mark.parametrize(
+    ("formula", "domain", "expected"),
+    [
+        ("c*exp(-||x-y||)*(x[0] != 0)*(y[0] != 0)", "{0,1}^2", r"if $c \geq 0$"),
+        ("floor(x)*floor(y)*exp(-|x-y|)", "[0,inf)", r"\lfloor"),
+        ("where(x == y, 1, 0)", "R", "k(x, y) = where(x == y, 1, 0)"),
+        (" + ".join(f"x^{n}*y^{n}" for n in range(2, 30)), "[0,1]", " …"),
+    ],
+)
+def test_the_title_is_typeset_where_it_fits(formula, domain, expected):
+    figure = drawn(formula, domain, panels="profile,heatmap", timeout=60)
+    figure.draw_without_rendering()
+    assert expected in figure.get_suptitle()
 
 
 def test_the_profile_and_the_heat_map_hold_the_kernels_values():

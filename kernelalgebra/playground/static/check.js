@@ -6,15 +6,15 @@ const GALLERY = [
   ["Gaussian", "exp(-||x - y||^2 / (2*s^2))", "R^d", "s > 0"],
   ["Polynomial", "(x^T y + 1)^3", "R^2"],
   ["Cosine", "cos(x - y)", "R"],
-  ["Brownian motion", "min(x, y)", "[0,inf)"],
+  ["Brownian", "min(x, y)", "[0,inf)"],
   ["Laplace", "exp(-|x - y|)", "R"],
   ["Rational quadratic", "(1 + ||x - y||^2)^(-a)", "R^d", "a > 0"],
   ["Which powers?", "exp(-|x - y|^p)", "R", "p > 0"],
   ["Sigmoid", "tanh(x^T y + 1)", "R^d"],
   ["Maximum", "max(x, y)", "[0,inf)"],
   ["Box", "|x - y| <= 1", "R"],
-  ["Periodic, in the plane", "exp(-2*sin(||x - y||)^2)", "R^2"],
-  ["A difference", "k1(x,y) - k2(x,y)", "R", "kernel(k1), kernel(k2)"],
+  ["Triangle in ℝ²", "max(0, 1 - ||x - y||)", "R^2"],
+  ["Difference", "k1(x,y) - k2(x,y)", "R", "kernel(k1), kernel(k2)"],
 ];
 addChips("gallery", GALLERY.map(([label, formula, domain, assume = ""]) => [label, { formula, domain, assume, rules: "" }]));
 

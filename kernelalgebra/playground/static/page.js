@@ -46,7 +46,6 @@ export class Panel {
     if (JSON.stringify(fields) === this.asked) return null;
     const turn = this.wait();
     this.asked = JSON.stringify(fields);
-    if (!this.node.hasChildNodes()) this.node.append(note("Working…"));
     const answer = await ask(this.job, { ...fields, slot: this.slot });
     if (turn !== this.turn) return null;
     if (answer.error) this.asked = null;

@@ -35,7 +35,9 @@ function pen(canvas) {
       context.stroke();
     },
     write(text, [x, y], fillStyle = "#5b6470") {
-      Object.assign(context, { fillStyle }).fillText(text, x, y);
+      Object.assign(context, { fillStyle, strokeStyle: "white", lineWidth: 4 }).setLineDash([]);
+      context.strokeText(text, x, y);
+      context.fillText(text, x, y);
     },
     dot(text, [x, y], fillStyle) {
       Object.assign(context, { fillStyle }).beginPath();
@@ -70,7 +72,7 @@ function drawCurve() {
   const centre = ends.map(([low, high]) => (low + high) / 2);
   const radius = Math.hypot(...ends.map(([low, high]) => (high - low) / 2)) || 1;
   // One scale for all three axes, so that angles and inner products are true.
-  const scale = (0.47 * Math.min(draw.width, draw.height)) / radius;
+  const scale = (0.5 * Math.min(draw.width, draw.height)) / radius;
   const project = (point) => {
     const [a, b, c] = point.map((value, axis) => (value - centre[axis]) * scale);
     const depth = a * Math.sin(turn) + b * Math.cos(turn);
@@ -86,9 +88,9 @@ function drawCurve() {
   map.axes.forEach((label, axis) => {
     const [low, high] = ends[axis];
     draw.stroke([along(axis, low), along(axis, high + 0.08 * radius)], "#5b6470");
-    draw.write(label, along(axis, high + 0.18 * radius), "#1d232b");
   });
   draw.stroke(map.curve.map(project), "#0072B2", 3);
+  map.axes.forEach((label, axis) => draw.write(label, along(axis, ends[axis][1] + 0.18 * radius), "#1d232b"));
   points().forEach((x, place) => {
     const [a, b, c] = map.curve[row(x)];
     draw.stroke([project([a, b, 0]), project([a, b, c])], colour(place), 1, [3, 3]);

@@ -16,7 +16,7 @@ const percent = (share) => `${(100 * share).toFixed(1)}%`;
 function drawMachine({ image, training, fresh, supports, converged, remark }) {
   const score = element("strong", { className: "score" }, percent(fresh));
   const summary = note("Right on ");
-  summary.append(score, ` of new points and ${percent(training)} of the training points; ${supports} support vectors.`);
+  summary.append(score, ` of new points and ${percent(training)} of the training points.`, element("br"), `${supports} support vectors.`);
   summary.append(` ${remark}`);
   if (!converged) summary.append(" The solver was stopped before it converged.");
   return [element("img", { src: image, alt: "The decision function over the training points" }), summary];
