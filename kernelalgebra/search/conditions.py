@@ -35,37 +35,41 @@ def _under(claim: Claim, conditions: list[Expr]) -> Claim:
     return restricted(claim, all_of(conditions))
 
 
-def _plainly_fails(claim: Claim, samples: int) -> bool:
-    """Whether a few small points refute each of the first choices of the parameters, so that no proof is sought."""
-    dimension = claim.domain.dimension or max(claim.least_dimension, 2)
-    tried = list(islice(trials(claim, dimension), samples))
-    return bool(tried) and all(first_look(trial, 7) for trial in tried)
+def _refuted(claim: Claim, samples: int) -> list[bool]:
+    """Whether a few small points refute each of the first choices of the parameters, up to the third that passes."""
+    dimension, found = claim.domain.dimension or max(claim.least_dimension, 2), []
+    for trial in islice(trials(claim, dimension), samples):
+        found.append(first_look(trial, 7) is not None)
+        if found.count(False) == 3:
+            break
+    return found or [False]
 
 
 def find_cases(claim: Claim, rules: frozenset[str]) -> Iterator[Case]:
     """Prove it on part of the parameter space, then look at each cell of what is left."""
     cells: list[list[Expr]] = [[]]
     for cell in cells:
-        if cell and (_plainly_fails(_under(claim, cell), _CELL_SAMPLES) or is_empty(_under(claim, cell))):
+        part = _under(claim, cell)
+        refuted = _refuted(part, _CELL_SAMPLES) if cell else []
+        if cell and (all(refuted) or is_empty(part)):
             continue
-        found = _prove_part(_under(claim, cell), rules, strict_first=bool(cell))
+        whole = find_proof(part, rules, thorough=False) if cell and not any(refuted) else None
+        # Where the simplest values all fail, those that pass are most likely too close to call.
+        found = ([], whole) if whole else _prove_part(part, rules, thorough=not cell or not all(refuted[:3]))
         if found is not None:
             extra, case = found
             yield replace(case, when=all_of(cell + extra))
-            cells += [[*cell, *extra[:place], negation(part)] for place, part in enumerate(extra)][
-                : _MAX_CELLS - len(cells)
-            ]
+            rest = [[*cell, *extra[:place], negation(wish)] for place, wish in enumerate(extra)]
+            cells += rest[: _MAX_CELLS - len(cells)]
 
 
-def _prove_part(claim: Claim, rules: frozenset[str], strict_first: bool) -> tuple[list[Expr], Case] | None:
+def _prove_part(claim: Claim, rules: frozenset[str], thorough: bool) -> tuple[list[Expr], Case] | None:
     """Further conditions, and a proof under them."""
-    if strict_first and (case := find_proof(claim, rules)):
-        return [], case
     for guess, wishing in _guesses(claim):
         narrowed = _under(claim, guess)
-        if guess and (_plainly_fails(narrowed, _CELL_SAMPLES if wishing else 3) or is_empty(narrowed)):
+        if guess and (all(_refuted(narrowed, _CELL_SAMPLES if wishing else 3)) or is_empty(narrowed)):
             continue
-        case = find_proof(narrowed, rules, wishing=wishing)
+        case = find_proof(narrowed, rules, wishing=wishing, thorough=thorough)
         if case and case.wishes:
             guess = guess + list(case.wishes)
             narrowed = _under(claim, guess)

@@ -85,9 +85,9 @@ class _Decision:
                 cases = [replace(whole, when=condition)] if whole else cases
         return Findings("conditional", self.claim, str(condition), certificate_of(cases, example))
 
-    def _counterexample(self, claim: Claim) -> Counterexample | None:
+    def _counterexample(self, claim: Claim, near: Expr | None = None) -> Counterexample | None:
         self._note("counterexamples among small sets, clusters, clouds and lattices, in several dimensions")
-        return refute(claim)
+        return refute(claim, near=near)
 
     def _for_all_values(self) -> tuple[Findings | None, Counterexample | None]:
         """A proof, or the counterexample that ended the search for one."""
@@ -112,9 +112,11 @@ class _Decision:
         if checked and checked.verdict == "valid":
             return checked
         if checked and checked.condition:
-            outside = restricted(self.claim, conditions.negation(read_condition(self.claim, checked.condition)))
-            with _share(0.7, 2):
-                witness = witness or self._counterexample(outside)
+            condition = read_condition(self.claim, checked.condition)
+            with _share(0.7, 0.3 if witness else 2):
+                witness = (
+                    self._counterexample(restricted(self.claim, conditions.negation(condition)), condition) or witness
+                )
         else:
             with _share(0.8):
                 witness = witness or self._counterexample(self.claim)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import tee
 from typing import TypeVar
 
-from kernelalgebra.algebra.budget import Undecided, Unproved, checkpoint
+from kernelalgebra.algebra.budget import Undecided, Unproved, checkpoint, written_size
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.forms import Position
 from kernelalgebra.checker.facts import KERNELS, Fact, derive
@@ -14,6 +15,7 @@ from kernelalgebra.errors import FormulaError
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import Domain
 from kernelalgebra.language.tree import ONE, POINTS, ZERO, Expr, as_written
+from kernelalgebra.search.abstraction import Reading, readings
 from kernelalgebra.search.screen import Screen
 from kernelalgebra.search.trees import form_of, reduced_product
 from kernelalgebra.search.wishes import sufficient_conditions
@@ -66,6 +68,8 @@ class Prover:
         # The dimension that a radial goal must reach.
         self.dimension = ZERO
         self.guesses = self._allowance = 0
+        self._largest_guess = 150 + 5 * written_size(claim.formula)
+        self._readings: dict[tuple[Context, Expr], Iterator[Reading]] = {}
         self.failures: dict[Expr, Undecided] = {}
         self._answers: dict[tuple[str, Context, Expr, Expr], Fact | Undecided] = {}
 
@@ -82,6 +86,12 @@ class Prover:
         if self.wishes:
             self.wished[fact] = tuple(self.wishes[start:])
         return fact
+
+    def readings(self, context: Context, goal: Expr) -> Iterator[Reading]:
+        """Several tactics ask for these, and each may stop early."""
+        source = self._readings.get((context, goal)) or readings(context, goal)
+        self._readings[context, goal], copy = tee(source)
+        return copy
 
     def widen(self, tactics: Mapping[str, Sequence[Tactic]]) -> None:
         """Go on with more tactics, keeping what was proved."""
@@ -115,7 +125,7 @@ class Prover:
         """A fact for a goal that the search made up. Its spelling only matters, and is `exact`, inside a function."""
         if not self.guesses:
             self._allowance = _MAX_GOALS
-        if self.guesses >= _MAX_GUESSES or self._allowance <= 0:
+        if self.guesses >= _MAX_GUESSES or self._allowance <= 0 or written_size(goal) > self._largest_guess:
             raise Undecided("the search went too deep")
         self.guesses += 1
         try:

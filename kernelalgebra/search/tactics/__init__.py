@@ -11,6 +11,7 @@ from kernelalgebra.search.tactics import (
     monotone,
     negative,
     radial,
+    respelling,
     series,
     special,
     structure,
@@ -19,7 +20,7 @@ from kernelalgebra.search.tactics import (
 QUICK: dict[str, list[Tactic]] = {
     "psd": [
         structure.as_written_shows,
-        structure.by_filled_value,
+        respelling.by_filled_value,
         composition.space_time,
         structure.by_parts,
         expansion.exponential,
@@ -70,6 +71,7 @@ THOROUGH = QUICK | {
     "psd": [
         *QUICK["psd"],
         increments.by_combination,
+        respelling.by_sincs,
         line.by_divided_difference,
         line.by_branch,
         increments.by_gap,
@@ -81,6 +83,6 @@ THOROUGH = QUICK | {
         anchoring.by_anchoring,
         anchoring.by_homogeneity,
         structure.by_continuity,
-        structure.respelled,
+        respelling.respelled,
     ]
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain
 
 from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
@@ -23,7 +24,6 @@ from kernelalgebra.search.abstraction import (
     cores,
     is_affine,
     mixed_subterms,
-    readings,
     replaced,
     shape_of,
     spelled,
@@ -46,9 +46,9 @@ from kernelalgebra.search.trees import (
 _NEVER_MONOTONE = ("abs", "max", "min", "where", "sin", "cos", "besselj", "sign", "floor")
 
 
-def distances(context: Context, goal: Expr) -> Iterator[tuple[Expr, Expr]]:
+def distances(prover: Prover, context: Context, goal: Expr) -> Iterator[tuple[Expr, Expr]]:
     """Pairs (f, psi) with goal = f(psi), for a symmetric psi that may be cnd."""
-    for function, inner, core in readings(context, goal):
+    for function, inner, core in prover.readings(context, goal):
         if is_affine(context, function):
             continue
         mirror, values = swapped(context, core), context.signs.of(core)
@@ -100,7 +100,7 @@ def of_distance(prover: Prover, context: Context, goal: Expr) -> Fact:
             radial.kernel_of(prover, context, substitute(function, {fn.sqrt(X): X, X: X**2}), maps), goal
         )
 
-    return first(attempt, distances(context, goal))
+    return first(attempt, distances(prover, context, goal))
 
 
 def _scales(context: Context, goal: Expr, core: Form) -> list[Form]:
@@ -151,7 +151,7 @@ def of_kernel(prover: Prover, context: Context, goal: Expr) -> Fact:
 
     usable = (
         r
-        for r in readings(context, goal)
+        for r in prover.readings(context, goal)
         if not is_affine(context, r.function) and context.is_zero(r.core - swapped(context, r.core))
     )
 
@@ -191,7 +191,7 @@ def space_time(prover: Prover, context: Context, goal: Expr) -> Fact:
         moving = product_of([(new, e) for new, _, e in factors if T.value in new.names])
         need(moving.points)
         inside = context.given(T > 0)
-        h = _width(inside, inside.form(moving), 2 if odd else 1)
+        h = _width(inside, moving, 2 if odd else 1)
         spread = fn.sqrt(T * h) if odd else T * h
         function = simplified_throughout(inside, substitute(moving, {T: spread}))
         leftover = ONE
@@ -236,10 +236,11 @@ def _monomials(form: Form) -> Iterator[Monomial]:
         yield monomial
 
 
-def _width(context: Context, form: Form, order: int) -> Expr:
-    """h, such that the form depends on T through T^order/h."""
+def _width(context: Context, function: Expr, order: int) -> Expr:
+    """h, such that the function depends on T through T^order/h."""
     log_t = context.form(fn.log(T)).atoms[0]
-    for monomial in _monomials(form):
+    products = (context.form(term) for term in subterms(function) if term.op in ("mul", "div") and term.points)
+    for monomial in chain.from_iterable(map(_monomials, chain(products, [context.form(function)]))):
         part = Form({monomial: 1})
         with suppress(Undecided):
             need(T.value in part.names and points_of(part))

@@ -8,8 +8,7 @@ from kernelalgebra.algebra.context import Context
 from kernelalgebra.checker.facts import Fact
 from kernelalgebra.checker.rules import tools
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.tree import ONE, Expr, X, as_written, number, substitute, subterms
-from kernelalgebra.search.abstraction import readings
+from kernelalgebra.language.tree import ONE, Expr, X, contains, number, substitute, subterms
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import select, weighted_features
 from kernelalgebra.search.tactics import radial
@@ -42,10 +41,10 @@ def geodesic(prover: Prover, context: Context, goal: Expr) -> Fact:
 def of_angle(prover: Prover, context: Context, goal: Expr) -> Fact:
     """A function with compact support, of the great-circle distance."""
     prover.allows("great_circle_radial")
-    need(not context.shapes(goal))
+    need(contains(goal, "acos", "asin") and not context.shapes(goal))
 
     def options() -> Iterator[tuple[Expr, list[Expr]]]:
-        for function, _, core in readings(context, as_written(goal)):
+        for function, _, core in prover.readings(context, goal):
             if core.atom and core.atom.kind == "acos":
                 found = weighted_features(context, core.atom.args[0])
                 yield function, [g if w.rational == 1 else fn.sqrt(tree(context, w)) * g for w, g in found]

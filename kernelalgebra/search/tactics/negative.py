@@ -145,7 +145,7 @@ def of_distance(prover: Prover, context: Context, goal: Expr) -> Fact:
             goal,
         )
 
-    return first(attempt, composition.distances(context, goal))
+    return first(attempt, composition.distances(prover, context, goal))
 
 
 def by_mixed_terms(prover: Prover, context: Context, goal: Expr) -> Fact:

@@ -32,10 +32,9 @@ from kernelalgebra.language.tree import (
     substitute,
     subterms,
     swap,
-    transform,
 )
 from kernelalgebra.search.prover import Prover, first, in_groups, need
-from kernelalgebra.search.trees import form_of, quotient, tree
+from kernelalgebra.search.trees import quotient
 
 Factors = list[tuple[Expr, Expr]]
 
@@ -233,23 +232,3 @@ def by_continuity(prover: Prover, context: Context, goal: Expr) -> Fact:
 def cnd_by_continuity(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(contains(goal, "limit"))
     return from_inside(prover, "cnd", context, goal)
-
-
-def by_filled_value(prover: Prover, context: Context, goal: Expr) -> Fact:
-    """The value at a removable singularity may be a formula for the whole, as in Dirichlet's kernel."""
-    need(goal.op == "limit" and len(goal.args[1].points) == 2)
-    return prover.guess("psd", context, admitted(context, goal.args[1]))
-
-
-def respelled(prover: Prover, context: Context, goal: Expr) -> Fact:
-    """Start again from half angles, or from the normal form."""
-    need(not prover.guesses)
-
-    def halved(term: Expr) -> Expr:
-        is_versine = term.op == "add" and len(term.args) == 2 and term.args[0] is ONE and (-term.args[1]).op == "cos"
-        return 2 * fn.sin((-term.args[1]).args[0] / 2) ** 2 if is_versine else term
-
-    if (other := transform(as_written(goal), halved)) is not as_written(goal):
-        with suppress(Undecided):
-            return prover.guess("psd", context, admitted(context, other))
-    return prover.guess("psd", context, tree(context, form_of(context, goal)))
