@@ -14,7 +14,7 @@ from kernelalgebra.checker.rules.tools import times
 from kernelalgebra.features import nodes
 from kernelalgebra.features.nodes import EXP, Explicit, Node, T, Term, feature, product, weight
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.tree import ONE, Expr, X, diagonal, name, node, substitute, subterms, transform
+from kernelalgebra.language.tree import ONE, ZERO, Expr, X, diagonal, name, node, substitute, subterms, transform
 from kernelalgebra.search.trees import simplified
 
 Entry = TypeVar("Entry", bound=Callable[..., Any])
@@ -115,14 +115,18 @@ class Builder:
     def exp_kernel(self, inner: Node, kernel: Expr, rate: Expr = ONE) -> Node:
         """For finite features u, exp(<u, v>) is exp(|u|^2/2)*exp(|v|^2/2) times the mean of cos(<w, u - v>)."""
         if not (self.random and nodes.is_finite(inner)):
-            return self.exp_of(inner, rate, self.constant_diagonal(kernel, ONE))
+            return self.exp_of(inner, rate, self.constant_diagonal(kernel, ZERO))
         size = _without_idle_reductions(self.context, diagonal(kernel))
         return self.product(feature(fn.exp(times(rate, size) / 2)), nodes.Waves(inner, rate))
 
     def exp_of(self, inner: Node, rate: Expr, size: Expr) -> Node:
-        """exp(rate*k), where `size` is a positive guess at k(x, x): a Poisson number of factors k/size."""
-        if not self.random:
+        """exp(rate*k), as a Poisson number of factors k/size. `size` is k(x, x), or 0 if that is not known.
+
+        Then a series is sampled better, unless the rate is random too: the series of a product merge into one.
+        """
+        if not self.random or (size is ZERO and not rate.names & self.taken):
             return nodes.Series(product(weight(rate), inner), EXP)
+        size = ONE if size is ZERO else size
         mean, unit = times(rate, size), product(weight(1 / size), inner)
         return product(weight(fn.exp(mean)), self.mixture(node("Poisson", mean), lambda n: nodes.power(unit, n), "n"))
 

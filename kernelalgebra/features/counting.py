@@ -45,7 +45,7 @@ def dimension_formula(setting: Setting, tree: Node, build: Callable[[Setting], F
         if not powers:
             _, _, lowest, highest = built(0)[1].extent
             if lowest in (0, highest):
-                yield sympy.binomial(_DIM + highest - (lowest > 0), highest), _PROBES
+                yield sympy.binomial(_DIM + highest - min(lowest, 1), highest), _PROBES
         yield formula, _PROBES
         if not powers and built(0)[1].fits() and (expanded := sympy.expand_func(formula)).is_polynomial(_DIM):
             steps = range(int(sympy.degree(expanded + _DIM, _DIM)) + 1)

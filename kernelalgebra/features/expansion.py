@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Iterable
-from fractions import Fraction
 from functools import reduce
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from kernelalgebra.checker.rules.tools import times
@@ -18,7 +19,8 @@ from kernelalgebra.language.tree import ONE, ZERO, Expr, X, add, mul, substitute
 # The numbers of its variables, in order, each repeated by its power.
 Monomial = tuple[int, ...]
 Weights = dict[Monomial, Any]
-_MAX_SPLIT_POWER = 64
+MAX_DEGREE = 1_000
+_SPLIT_POWERS = frozenset(range(MAX_DEGREE + 1))
 
 
 class Extent(NamedTuple):
@@ -76,8 +78,10 @@ class Expander:
                 case nodes.Product(parts):
                     return reduce(_multiplied, map(expand, parts))
                 case nodes.Power(inner):
-                    # The terms of a series come in rising powers, and each starts from the last.
                     n, base, last = self._exponent(part), expand(inner), powers.get(inner, (0, unit))
+                    if n and math.comb(len(base) + n - 1, n) <= self.extent(part).count:
+                        return _merged(_multinomial(base, n, unit[()]))
+                    # Many products merge. The terms of a series come in rising powers, and each starts from the last.
                     done, found = last if last[0] <= n else (0, unit)
                     powers[inner] = n, reduce(_multiplied, [base] * (n - done), found)
                     return powers[inner][1]
@@ -120,7 +124,7 @@ class Expander:
         if f.op == "div" and not f.args[1].points:
             constant, monomial = self._split(f.args[0])
             return constant / f.args[1], monomial
-        if f.op == "pow" and f.args[1].op == "number" and Fraction(f.args[1].value) in range(_MAX_SPLIT_POWER):
+        if f.op == "pow" and f.args[1].op == "number" and f.args[1].value in _SPLIT_POWERS:
             constant, monomial = self._split(f.args[0])
             return constant if constant is ONE else constant ** f.args[1], monomial * int(f.args[1].value)
         return ONE, (self.variables.setdefault(f, len(self.variables)),)
@@ -131,6 +135,20 @@ def _merged(pairs: Iterable[tuple[Monomial, Any]]) -> Weights:
     for monomial, value in pairs:
         found[monomial] = found[monomial] + value if monomial in found else value
     return found
+
+
+def _multinomial(base: Weights, n: int, one: Any) -> list[tuple[Monomial, Any]]:
+    """The terms of a power, each made once."""
+    # By the number of factors chosen so far.
+    chosen: list[list[tuple[Monomial, Any]]] = [[((), one)], *([] for _ in range(n))]
+    for place, (monomial, value) in enumerate(base.items(), 1):
+        powers = list(accumulate([value] * n, operator.mul))
+        for used in reversed([used for used in range(n) if chosen[used]]):
+            # The last term must make up the number.
+            for count in range(n - used if place == len(base) else 1, n - used + 1):
+                more, size = monomial * count, powers[count - 1] * math.comb(n - used, count)
+                chosen[used + count] += [(start + more, w * size) for start, w in chosen[used]]
+    return [(tuple(sorted(monomial)), w) for monomial, w in chosen[n]]
 
 
 def _multiplied(left: Weights, right: Weights) -> Weights:

@@ -5,21 +5,25 @@ from __future__ import annotations
 import math
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
+
+from flint import arb
 
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.features import nodes
 from kernelalgebra.features.errors import FeatureError
-from kernelalgebra.features.expansion import Expander, Weights
+from kernelalgebra.features.expansion import MAX_DEGREE, Expander, Weights
 from kernelalgebra.features.monomials import Monomials
 from kernelalgebra.features.nodes import Node, Term
 from kernelalgebra.features.reduction import reduced
 from kernelalgebra.features.setting import Setting
+from kernelalgebra.features.taylor import ball
 from kernelalgebra.language.tree import Expr
 from kernelalgebra.numeric.arrays import Array
 from kernelalgebra.search.trees import tree as written
 
 MAX_FEATURES = 1_000_000
-MAX_DEGREE = 1_000
+_MAX_FACTORS = 30_000_000
 # Linear dependence is looked for in exact arithmetic, so only among this many features.
 _MAX_REDUCED = 130
 
@@ -36,7 +40,8 @@ class Finite:
         return len(self._weights) if self.fits() else self.extent.count
 
     def fits(self, most: int = MAX_FEATURES) -> bool:
-        return self.extent.count <= most and self.extent.highest <= MAX_DEGREE
+        count, _, _, degree = self.extent
+        return count <= most and degree <= MAX_DEGREE and count * degree <= _MAX_FACTORS
 
     @cached_property
     def _weights(self) -> Weights:
@@ -47,8 +52,8 @@ class Finite:
         count, variables, _, degree = self.extent
         if not self.fits():
             raise FeatureError(
-                f"the map has dimension {_shown(count)} and degree {_shown(degree)}, and at most {MAX_FEATURES:,} "
-                f"features of degree {MAX_DEGREE:,} are built: sample(n_features) or nystrom(X) gives fewer"
+                f"the map has dimension {_shown(count)} and degree {_shown(degree)}, which is too large to build: "
+                "sample(n_features) or nystrom(X) gives fewer features"
             )
         is_polynomial = variables <= set(range(self.setting.domain.least_dimension))
         if 1 < count <= _MAX_REDUCED and not (is_polynomial and self.setting.varies_freely):
@@ -61,10 +66,19 @@ class Finite:
     def _monomials(self, tree: Node) -> Weights:
         """Those whose weight is not zero. A parameter without a value may be anything."""
 
-        def weigh(weight: Expr) -> float:
-            return math.inf if self.setting.unknowns(weight) else self.setting.number(weight)
+        return {m: w for m, w in self._expander.weights(tree, self._weight).items() if not w <= 0}
 
-        return {m: w for m, w in self._expander.weights(tree, weigh).items() if not w <= 0}
+    def _weight(self, expr: Expr) -> Any:
+        """A ball, for its range: a high power of a bandwidth is beyond a float's, though the feature is not."""
+        if self.setting.unknowns(expr):
+            return arb(math.nan)
+        if expr.op == "number":
+            return ball(expr.value)
+        if expr.op == "mul":
+            return math.prod(map(self._weight, expr.args))
+        if expr.op == "pow" and expr.args[1].op == "number" and expr.args[1].value.denominator == 1:
+            return self._weight(expr.args[0]) ** int(expr.args[1].value)
+        return arb(self.setting.number(expr))
 
     def _terms(self, tree: Node) -> tuple[Term, ...]:
         context, kept = self.setting.context, self._monomials(tree)

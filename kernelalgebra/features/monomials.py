@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from flint import arb
 
 from kernelalgebra.errors import DataError
 from kernelalgebra.features.errors import FeatureError
@@ -80,7 +81,10 @@ class Monomials:
         made = [*sorted(helpers, key=lambda m: (len(m), m)), *weights]
         listed = [*((place,) for place in range(len(variables))), (), *made]
         starts = np.array([0, len(variables) + 1, len(listed) - len(weights)])
-        sizes = np.concatenate([np.ones(starts[_OUTPUT]), np.fromiter(weights.values(), float)])
+        # Helpers grow towards the last feature's weight, so that they overflow no sooner than it does.
+        top = next(reversed(weights), ())
+        step = weights[top].root(len(top)).mid() if top else arb(1)
+        sizes = [arb(1)] * starts[_HELPERS] + [step ** len(m) for m in made[: len(helpers)]] + [*weights.values()]
         # A monomial of degree 0 or 1 is read from the variables, even if it is a feature too.
         places = dict(zip(listed[::-1], range(len(listed) - 1, -1, -1), strict=True))
         sources = np.array([places[m[1:]] for m in made], int)
@@ -88,7 +92,8 @@ class Monomials:
             starts.searchsorted(rows, "right") - 1 for rows in (np.arange(starts[_HELPERS], len(listed)), sources)
         )
         factors, degrees = np.array([m[0] if m else len(variables) for m in made]), np.array(list(map(len, made)))
-        ratios = np.sqrt(sizes[starts[_HELPERS] :]) / np.sqrt(sizes[sources])
+        pairs = zip(sizes[starts[_HELPERS] :], sources.tolist(), strict=True)
+        ratios = np.array([float((size / sizes[source]).sqrt()) for size, source in pairs])
         steady = np.stack([stores, source_stores, factors, degrees, sources - np.arange(len(made))])
         # A run reads only runs of lower degree.
         levels = defaultdict[int, list[_Run]](list)
@@ -100,7 +105,7 @@ class Monomials:
         self.levels = [levels[degree] for degree in sorted(levels)]
         self.runs = [run for runs in self.levels for run in runs]
         self.helpers, self.width = len(helpers), len(weights)
-        self.size, self.degree = ratios.max(initial=1) * sizes.max(), degrees.max(initial=1)
+        self.ratio, self.degree = ratios.max(initial=1), degrees.max(initial=1)
 
     def __call__(self, points: Array) -> Array:
         """A row for each point. The result is in column-major order."""
@@ -117,7 +122,7 @@ class Monomials:
         else:
             _fill(stores, [self.runs], 0)
         # The largest variable usually shows that nothing overflowed, which saves a pass over the result.
-        if not self.size * max(values.max(initial=1), -values.min(initial=0)) ** self.degree < 1e300:
+        if not (self.ratio * max(values.max(initial=1), -values.min(initial=0))) ** self.degree < 1e300:
             require_finite(stores[_OUTPUT].T)
         return stores[_OUTPUT].T
 

@@ -19,7 +19,7 @@ from kernelalgebra.features.setting import Setting, unbound
 from kernelalgebra.language.tree import PI, ZERO, Expr, number, substitute, subterms
 from kernelalgebra.search.trees import simplified
 
-_BITS = 2048
+_BITS, _KEPT_BITS = 2048, 64
 # A division by a series that starts late loses terms at the end.
 _SPARE = 16
 _SECONDS = 10
@@ -58,11 +58,15 @@ def written_coefficients(setting: Setting, function: Expr, order: int) -> list[E
     return found
 
 
-def _fraction(ball: Any) -> Fraction:
-    mantissa, exponent = map(int, ball.mid().man_exp())
-    middle = mantissa * Fraction(2) ** exponent
-    simple = middle.limit_denominator(10**30)
-    return simple if ball.contains(arb(fmpq(simple.numerator, simple.denominator))) else Fraction(float(middle))
+def ball(value: Fraction) -> Any:
+    return arb(fmpq(value.numerator, value.denominator))
+
+
+def _fraction(value: Any) -> Fraction:
+    mantissa, exponent = map(int, value.mid().man_exp())
+    simple = (mantissa * Fraction(2) ** exponent).limit_denominator(10**30)
+    spare = max(mantissa.bit_length() - _KEPT_BITS, 0)
+    return simple if value.contains(ball(simple)) else (mantissa >> spare) * Fraction(2) ** (exponent + spare)
 
 
 def _series(setting: Setting, term: Expr, args: list[Any]) -> Any:
@@ -70,7 +74,7 @@ def _series(setting: Setting, term: Expr, args: list[Any]) -> Any:
         return arb_series([0, 1])
     match term.op:
         case "number":
-            return arb_series([arb(fmpq(term.value.numerator, term.value.denominator))])
+            return arb_series([ball(term.value)])
         case "add" | "mul":
             return reduce(lambda a, b: a + b if term.op == "add" else a * b, args)
         case "neg":

@@ -9,9 +9,10 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from flint import arb, arb_poly
 
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
@@ -20,7 +21,7 @@ from kernelalgebra.features import nodes
 from kernelalgebra.features.laws import LAWS
 from kernelalgebra.features.nodes import Node, T, product, total, weight
 from kernelalgebra.features.setting import Setting
-from kernelalgebra.features.taylor import coefficients, written_coefficients
+from kernelalgebra.features.taylor import ball, coefficients, written_coefficients
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.tree import Expr, X, add, mul, name, number, substitute
 
@@ -66,7 +67,7 @@ class Bound(NamedTuple):
 def error_bound(setting: Setting, tree: Node, order: int, radius: float) -> float:
     """The ball is cut into shells, since a factor that decays is small just where a series is large."""
     edges = [Fraction(radius) * j / _SHELLS for j in range(_SHELLS + 1)]
-    known: dict[Expr, list[Fraction]] = {}
+    known: dict[Expr, Any] = {}
     bounds = (_Shell(setting, order, low, high, known).bound(tree) for low, high in zip(edges, edges[1:], strict=False))
     with np.errstate(all="ignore"):
         errors = [bound.lost + _ROUNDING * bound.size for bound in bounds]
@@ -74,9 +75,7 @@ def error_bound(setting: Setting, tree: Node, order: int, radius: float) -> floa
 
 
 class _Shell:
-    def __init__(
-        self, setting: Setting, order: int, low: Fraction, high: Fraction, known: dict[Expr, list[Fraction]]
-    ) -> None:
+    def __init__(self, setting: Setting, order: int, low: Fraction, high: Fraction, known: dict[Expr, Any]) -> None:
         self.setting, self.order, self.known = setting, order, known
         square, claim = fn.total(X**2), setting.claim
         inside = [square >= low**2, square <= high**2, high >= X, -high <= X]
@@ -132,10 +131,13 @@ class _Shell:
         size, lost, share, diagonal = self.bound(tree.inner)
         size = size if tree.reach is None else min(size, self.setting.number(tree.reach))
         if tree.function not in self.known:
-            self.known[tree.function] = coefficients(self.setting, tree.function, self.order)
+            self.known[tree.function] = arb_poly(list(map(ball, coefficients(self.setting, tree.function, self.order))))
         value = self.setting.direct(**{T.value: np.array([size])})(tree.function)[0]
         value = math.inf if np.isnan(value) else value
-        polynomial = np.polynomial.Polynomial(np.array(self.known[tree.function], float))
+
+        def polynomial(place: float) -> np.float64:
+            return np.float64(float(self.known[tree.function](arb(float(place)))))
+
         return Bound(
             value,
             np.maximum(value - polynomial(max(size - lost, 0.0)), 0.0),

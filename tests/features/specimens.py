@@ -1,33 +1,27 @@
 """Parameter values and points that a claim admits, and how far a map is from its kernel there."""
 
-import itertools
-
 import numpy as np
 
-from kernelalgebra.errors import DataError
 from kernelalgebra.kernels.constants import approximate
 from kernelalgebra.numeric.evaluator import Evaluator
+from kernelalgebra.specimens import plain_values
 
 VALUES = (1.5, 2, 0.5, 3, 0.25, -0.5, 1)
 
 
 def bound(phi):
-    """The map at the first values tried that its assumptions admit."""
-    names = [name for name in phi.claim.parameters if name not in phi.kernel.values]
-    for values in itertools.islice(itertools.product(VALUES, repeat=len(names)), 20_000):
-        try:
-            candidate = phi.bind(**dict(zip(names, values, strict=True)))
-            candidate.kernel.diag(points(candidate.claim, 1))
-            return candidate
-        except DataError:
-            continue
-    raise DataError("no admitted values were found")
+    """The map at values that its assumptions admit. A value of 1 comes last, since it hides a misplaced parameter."""
+    return phi.bind(**plain_values(phi.claim, _dimension(phi.claim), VALUES))
+
+
+def _dimension(claim):
+    return claim.domain.dimension or max(3, claim.least_dimension)
 
 
 def points(claim, count=12, seed=0):
     """In three dimensions, if the domain leaves that open."""
     generator = np.random.default_rng(seed)
-    domain = claim.domain.with_dimension(claim.domain.dimension or max(3, claim.least_dimension))
+    domain = claim.domain.with_dimension(_dimension(claim))
     found = np.hstack([_in_block(block, 20 * count, generator) for block in domain.blocks])
     return found[Evaluator(claim).admits(found)][:count]
 
