@@ -110,7 +110,8 @@ def _choice(context: Context, args: tuple[Expr, ...], at: Position) -> Form:
     no = context.given(node("not", test), at).form(branches[1], at)
     if yes.rational is not None and no.rational is not None:
         return no + chosen * (yes - no)
-    return context.atom("where", chosen, yes, no)
+    # A test and its negation give one atom.
+    return context.atom("where", *((UNIT - chosen, no, yes) if () in chosen.terms else (chosen, yes, no)))
 
 
 def count(context: Context, length: Length) -> Form:

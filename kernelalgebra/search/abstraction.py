@@ -30,7 +30,7 @@ from kernelalgebra.language.tree import (
     transform,
 )
 from kernelalgebra.search.separation import part_of, points_of, select
-from kernelalgebra.search.trees import cancelled, factored_tree, form_of, from_factors, place_of, quotient, tree
+from kernelalgebra.search.trees import factored_tree, form_of, from_factors, place_of, quotient, tree
 
 # Stands for the quantity while other uses of the points remain. No formula can spell it.
 T = name("t#")
@@ -127,8 +127,11 @@ def spelled(context: Context, goal: Expr, form: Form) -> Expr:
         if term.op == "dot" or (term.op == "norm" and not term.args[1:]):
             with suppress(Undecided):
                 own = term if term.op == "dot" else term**2
-                ratio = cancelled(form * powers.power(context, form_of(context, own), -UNIT))
-                if not points_of(ratio):
+                if form == form_of(context, own):
+                    return own
+                wanted, found = shape_of(context, form.expr), shape_of(context, own)
+                if (wanted.core, wanted.order) == (found.core, found.order):
+                    ratio = wanted.scale * powers.power(context, found.scale, -UNIT)
                     return own if ratio == UNIT else factored_tree(context, ratio) * own
     return tree(context, form)
 

@@ -26,6 +26,7 @@ from kernelalgebra.search.parameters import (
 from kernelalgebra.search.prover import Prover
 from kernelalgebra.search.proving import Case, attempt, certificate_of, find_proof, provers
 from kernelalgebra.search.refutation import refute, refute_quickly
+from kernelalgebra.search.refutation.boundary import nearer
 from kernelalgebra.search.rulesets import allowed_rules
 
 _HINT_SECONDS = 1.5
@@ -85,9 +86,9 @@ class _Decision:
                 cases = [replace(whole, when=condition)] if whole else cases
         return Findings("conditional", self.claim, str(condition), certificate_of(cases, example))
 
-    def _counterexample(self, claim: Claim, near: Expr | None = None) -> Counterexample | None:
+    def _counterexample(self, claim: Claim) -> Counterexample | None:
         self._note("counterexamples among small sets, clusters, clouds and lattices, in several dimensions")
-        return refute(claim, near=near)
+        return refute(claim)
 
     def _for_all_values(self) -> tuple[Findings | None, Counterexample | None]:
         """A proof, or the counterexample that ended the search for one."""
@@ -113,10 +114,10 @@ class _Decision:
             return checked
         if checked and checked.condition:
             condition = read_condition(self.claim, checked.condition)
-            with _share(0.7, 0.3 if witness else 2):
-                witness = (
-                    self._counterexample(restricted(self.claim, conditions.negation(condition)), condition) or witness
-                )
+            outside = restricted(self.claim, conditions.negation(condition))
+            with _share(0.7, 2):
+                witness = witness or self._counterexample(outside)
+                witness = witness and nearer(outside, condition, witness)
         else:
             with _share(0.8):
                 witness = witness or self._counterexample(self.claim)

@@ -167,7 +167,8 @@ class Prover:
         plain = [fact for fact in facts if fact.rule == "features"] if rule == "sum" else []
         if plain[1:]:
             joined = self.step(facts[0].context, "features", *(g for fact in plain for g in fact.arguments))
-            facts = [joined if fact is plain[0] else fact for fact in facts if fact not in plain[1:]]
+            place = facts.index(plain[0])
+            facts = [*facts[:place], joined, *(fact for fact in facts[place:] if fact.rule != "features")]
         return self.step(facts[0].context, rule, *facts) if facts[1:] else facts[0]
 
     def scaled(self, fact: Fact, factor: Expr) -> Fact:
