@@ -7,7 +7,8 @@ from functools import cache
 from kernelalgebra.language.tree import X
 from tests.reference import Sample, Undefined, Unreliable, mp
 
-_FRACTIONS = [Fraction(text) for text in "0 0 1 -1 1 2 -2 3 1/2 -1/2 1/3 3/2 -3/4 9/10 5/2 4 -3 1/10 7".split()]
+_TEXT = "0 0 1 -1 1 2 -2 3 1/2 -1/2 1/3 3/2 -3/4 9/10 5/2 4 -3 1/10 7"
+_FRACTIONS = list(map(Fraction, _TEXT.split()))
 NUMBERS = [mp.mpf(value.numerator) / value.denominator for value in _FRACTIONS] + [mp.pi / 2, +mp.pi]
 _MATRIX_SIZE = 16
 

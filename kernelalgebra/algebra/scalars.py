@@ -124,6 +124,8 @@ class Arithmetic:
             return Gap.IMPRECISE
 
     def calculate(self, op: str, args: Sequence[Any]) -> Scalar:
+        if not args:  # A sum, a product or a delta over a slice with no coordinates.
+            return NO if op == "add" else YES
         if len(args) > _MAX_OPERANDS and op in _RING:
             checkpoint()
             args = [self.calculate(op, half) for half in (args[: len(args) // 2], args[len(args) // 2 :])]

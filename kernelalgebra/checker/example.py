@@ -38,9 +38,9 @@ def require_example(claim: Claim, example: dict[str, Expr]) -> None:
 def _is_contradictory(claim: Claim) -> bool:
     whole = context = Context.of(claim)
     # A context keeps only the simplest conditions on a vector, so each is put to it coordinate by coordinate.
+    # Whatever meets a condition makes it defined.
     for condition in filter(whole.shapes, claim.assumptions.conditions):
         with suppress(Undecided):
-            whole.require_defined(condition)
             for at in whole.positions(condition):
                 context = context.given(condition, at)
     return context.is_empty()

@@ -20,51 +20,51 @@ from tests.reference import CLOSE, Sample, Undefined, Unreliable, mp
 from tests.seeds import run_seeds
 
 
-def _listed(text):
+def listed(text):
     return [part.strip() for part in text.split(";")]
 
 
-LINES = _listed("R; R; [0,1]; (0,1); [0,inf); (0,inf); [-1,1]; (-inf,0]; (-inf,0); Z; N0; N+; {0,1}; {-1,1}; [0,pi]")
-SPACES = _listed(
+LINES = listed("R; R; [0,1]; (0,1); [0,inf); (0,inf); [-1,1]; (-inf,0]; (-inf,0); Z; N0; N+; {0,1}; {-1,1}; [0,pi]")
+SPACES = listed(
     """R^d; R^d; R^2; R^3; R^12; [0,1]^d; (0,inf)^d; Z^d; {0,1}^d; S^1; S^2; S^d; B^d; B^2; simplex^d; simplex^2;
     R^d x [0,inf); (0,1) x R^d x (-inf,0) x N+; S^d x (0,inf); R x {0,1,2}; (0,inf)^5 x (-inf,0)^6; N+ x B^d"""
 )
-ASSUMPTIONS = _listed(
+ASSUMPTIONS = listed(
     """a > 0; a >= 0; a < 0; a <= 0; a != 0; 0 <= a <= 1; integer(a); integer(a), a >= 0; b > 0; b >= 0; b <= 0; b >= 1;
     integer(b); a < b; a*b > 0; a*b == 0; a + b == 1; a^2 + b^2 <= 2; a == 0 or b == 1; not integer(a); abs(b) < 1;
     sqrt(a) > b; x > 0; x != 0; norm(x) > 0; norm(x) <= 1; sum(x) == 1; x[0] >= a; sum(x) > b; x[-1] < 0; dim >= 2;
     integer(2*a); a/b >= 1; log(a) <= 0; l > 0; l <= 0; f(x) > 0; k(x, x) > 0; sum(x) == a; dim == 2; integer(x)"""
 )
 DECLARED = "function(f), function(g, R^m), kernel(k), vector(l), matrix(A), psd(B)"
-LEAVES = _listed("x; x; x; y; y; x - y; x*y; x + y; a; a; b; 0; 1; -1; 2; 1/2; -2; 3; 3/2; pi; e; pi/2; dim")
-RARE_LEAVES = _listed("l; f(x); f(y); g(x); g(y); k(x, y); k(x, x); noise(1); A @ x; B @ y; dot(x, B @ y); m")
-ARITHMETIC = _listed("U + V; U - V; U*V; U/V; -U; U^2; U^3; 1/U; U^(-2); U*V + W; U*(V - W); 1 - U; 1 + U^2; U - 1")
-POWERS = _listed(
+LEAVES = listed("x; x; x; y; y; x - y; x*y; x + y; a; a; b; 0; 1; -1; 2; 1/2; -2; 3; 3/2; pi; e; pi/2; dim")
+RARE_LEAVES = listed("l; f(x); f(y); g(x); g(y); k(x, y); k(x, x); noise(1); A @ x; B @ y; dot(x, B @ y); m")
+ARITHMETIC = listed("U + V; U - V; U*V; U/V; -U; U^2; U^3; 1/U; U^(-2); U*V + W; U*(V - W); 1 - U; 1 + U^2; U - 1")
+POWERS = listed(
     """sqrt(U); abs(U); U^V; U^a; U^(1/3); U^(3/2); U^(-1/2); abs(U)^V; (-1)^U; 0^U; exp(U); log(U); sign(U); min(U, V);
     max(U, V); sqrt(U^2*V); sqrt(U*V); (U^2)^V; (U^V)^W; U^(V + W); (U*V)^W; log(U*V); log(U^2); log(abs(U)); U^(2*a);
     exp(V*log(U)); abs(U*V); abs(U) - U; sign(U)*U; max(U, 0)^V; sqrt(U/V); abs(U)/U; (-U)^V; sqrt(-U)"""
 )
-SPECIAL = _listed(
+SPECIAL = listed(
     """sin(U); cos(U); tan(U); cos(pi*U); sin(pi*U/2); sin(U)*cos(V); cos(abs(U)); acos(U); asin(U); cos(acos(U)/2);
     sin(3*acos(U) + V); acos(cos(U)); acos(sqrt(U)); atan(U); asinh(U); erf(U); erfc(U); sinh(U); cosh(U); tanh(U);
     gamma(U); gamma(U + 2); factorial(U); beta(U, V); binomial(U, V); gcd(U, V); lcm(U, V); floor(U); floor(U/2);
     besselj(U, V); besseli(a, U); besselk(1/2, U); sin(2*U) - sin(U); integer(U); cos(U + pi/4); sin(U - pi/3);
     besselj(1/2, U); besselj(5/2, U)"""
 )
-BRANCHES = _listed(
+BRANCHES = listed(
     """U > V; U == V; U <= 0; U != 0; (U > 0) or (V > 0); not U; U and V; where(U > 0, V, W); where(U > 0, log(U), V);
     where(U == 0, V, 1/U); where(U == V, U - W, V); where(U >= 0, sqrt(U), sqrt(-U)); where(U, abs(V), sign(U));
     where(U < V, abs(U - V), min(U, W)); where(U > 0 and V > 0, sqrt(U*V), W); where(integer(U), (-1)^U, V);
     where(U > 0, sum(abs(U)), 0); where(U == 0, sum(U*V), V); where(U > 0, log(sum(U)), 1); where(U == V, W, 0);
     where(U == U[0], sum(U) + U[-1], V); where(U > 0 or V > 0, abs(U), 0); delta(U, V)"""
 )
-VECTORS = _listed(
+VECTORS = listed(
     """sum(U); sum(U); sum(U*V); dot(U, V); norm(U); norm(U)^2; norm(U, 1); norm(U, inf); norm(U, V); prod(U); U[0];
     U[1]; U[-1]; U[-2]; U[1:]; U[:-1]; U[1:-1]; U[:2]; U[-2:]; U[1:]*V[:-1]; sum(U[1:]); sum(U[:-1]*V[1:]); prod(U[1:]);
     U/norm(U); U - sum(U)/dim; [U, V]; [U, V, W][1:]; f(U); k(U, V); A @ U; dot(U, B @ V); B[U, V]; sum(1 + 0*U);
     [[1, 2], [a, b]] @ U; [[1, 2], [a, b]][U, V]; sum(U) - U[0]; sum(U^2)*sum(V^2) - dot(U, V)^2; g(U)[0]"""
 )
-QUOTIENTS = _listed(
+QUOTIENTS = listed(
     """sin(U)/U; (1 - cos(U))/U^2; U/V; U*V/(U + V); U^2/abs(U); abs(U)/U; U*log(U); U^2*log(abs(U)); U*log(U/V);
     (exp(U) - 1)/U; (exp(U) - exp(V))/(U - V); (U - V)/(log(U) - log(V)); U^a*besselk(a, U); besselj(a, U)/U^a;
     U*besselk(1, 2*U); sin(a*U)/U; sin(U)/sin(2*U); U^a/U; U^2/(U^2 + V^2); U^2*V^2/(U^2 + V^2); W*sin(U)/U;

@@ -21,8 +21,8 @@ from tests.algebra.differential import Disagreement
 from tests.reference import Sample, Undefined, Unreliable, mp
 from tests.seeds import run_seeds
 
-LEAVES = "x x y x-y x*y x+y 0 1 -1 2 1/2 pi pi/2 sqrt(2)".split()
-NUMBERS = [Fraction(text) for text in "0 0 0 1 1 -1 2 1/2 -1/2 3 -3/4".split()]
+LEAVES = [leaf for leaf in templates.LEAVES if parse(leaf).names <= {"x", "y", "pi"}] + ["sqrt(2)"]
+NUMBERS = [Fraction(quarters, 4) for quarters in (0, 0, 0, 4, 4, -4, 8, 2, -2, 12, -3)]
 SMOOTH = templates.ARITHMETIC + templates.POWERS + templates.SPECIAL + templates.QUOTIENTS
 # Steps keep their values at the end of a path, and mpmath takes minutes over K of a whole order.
 SKIPPED = (*templates.STEPS, "where", "besselk")

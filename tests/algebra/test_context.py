@@ -38,6 +38,8 @@ def proves(statement, domain="R", assume=""):
         ("sign(a)^2 == 1", "a != 0", "a >= 0"),
         ("where(a > 0, log(a), 0) <= 0", "a <= 1", "a <= 1.001"),
         ("floor(a) == 0", "0 <= a < 1", "0 <= a <= 1"),
+        ("a/3 - floor(a/3) <= 2/3", "integer(a)", "integer(2*a)"),
+        ("gcd(a, b) == 1", "integer(a), b == 1", "integer(a), b == 2"),
         ("a >= 1", "integer(a), a > 0", "a > 0"),
         ("cos(pi*n)^2 == 1", "integer(n)", ""),
         ("sin(a) > 0", "0 < a < pi", "0 < a <= pi"),

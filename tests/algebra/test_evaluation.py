@@ -24,6 +24,7 @@ def value(text, arithmetic=STRICT):
     ("text", "expected"),
     [
         ("0^0", 1),
+        ("dot(2[1:], 3[1:]) + norm(2[1:], inf) + 10*prod(2[1:]) + delta(2[1:], 3[1:])", 11),
         ("(8/27)^(2/3)", fmpq(4, 9)),
         ("(-2)^(-3)", fmpq(-1, 8)),
         ("sqrt(2)^2", 2),

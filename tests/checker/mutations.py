@@ -15,7 +15,7 @@ from kernelalgebra.language.claim import read_claim
 from kernelalgebra.language.domains import parse_domain
 from kernelalgebra.language.parser import parse
 from kernelalgebra.language.tree import RESERVED
-from tests.algebra.differential import LINES, SPACES
+from tests.algebra.differential import LINES, SPACES, listed
 from tests.checker.instances import INSTANCES
 from tests.checker.meaning import verdicts
 from tests.checker.proofs import by
@@ -23,8 +23,11 @@ from tests.reference import Undefined
 from tests.seeds import run_seeds
 
 DOMAINS = [*LINES, *SPACES[:16], "(-1,1)", "[0,inf)", "(0,inf)", "simplex^1", "B^1", "[1,2]"]
-NUMBERS = "0 1 2 3 4 (1/2) (-1) (3/2) (-1/2) (5/4) (3/4) dim".split()
-MAPS = "x x x^2 -x abs(x) exp(x) 1-x 2*x x/2 sin(x) sign(x) norm(x) sum(x) x[0] x[1:] [x,1] floor(x) x/norm(x) 1+x^2".split()
+NUMBERS = listed("0; 1; 2; 3; 4; (1/2); (-1); (3/2); (-1/2); (5/4); (3/4); dim")
+MAPS = listed(
+    """x; x; x^2; -x; abs(x); exp(x); 1-x; 2*x; x/2; sin(x); sign(x); norm(x); sum(x); x[0]; x[1:]; [x,1]; floor(x);
+    x/norm(x); 1+x^2"""
+)
 KERNELS = ["x*y", "dot(x, y)", "min(x, y)", "x", "1", "exp(-x)", "1/(1 + x)", "x*y^2", "where(x < 1, (1 - x)^2, 0)"]
 CHOICES = {
     "number": NUMBERS,

@@ -245,6 +245,7 @@ RADIAL = [
             (by("ball_overlap", 1, 1, -1, "where(x < 1, x - 1, 0)"), "the scale must not be negative"),
             (by("ball_overlap", 3, 3, 1, SPHERICAL), "the derivative is another"),
             (by("ball_overlap", 1, 1, 1, "max(1 - x, 0)"), "expected where(x < 1, ..., 0)"),
+            (by("ball_overlap", 1, 1, 1, "(x < 1) + (1 - x) + 0"), "expected where(x < 1, ..., 0)"),
             (by("ball_overlap", 1, 1, 1, "where(x < 2, 1 - x, 0)"), "expected where(x < 1, ..., 0)"),
             (by("ball_overlap", 1, 1, 1, "where(x < 1, 1 - x, -1)"), "expected where(x < 1, ..., 0)"),
             (by("ball_overlap", 1, 1, 1, "where(x < 1, 1 - x - 0^x, 0)"), "not shown to be continuous"),

@@ -7,6 +7,7 @@ from fractions import Fraction
 import pytest
 
 from kernelalgebra.checker import entries
+from kernelalgebra.checker.instance import instantiate
 from kernelalgebra.checker.witness import SHOWN_POINTS, Counterexample, confirm
 from kernelalgebra.errors import CertificateError
 from kernelalgebra.language import limits
@@ -223,7 +224,8 @@ LONG_FRACTIONS = str([[f"1/{10**900 + i + j + 1}" for j in range(8)] for i in ra
         ("-sum(h(x))", {"h": "1"}, "does not have the length"),
         ("-m*sum(g(x))", {"m": "3", "g": "x"}, "does not have the length"),
         ("-sum(g(x)) - sum(g(1))", {"g": "x"}, "does not have the length"),
-        ("-m*sum(g(x))", {"m": "1/2", "g": "x"}, "a positive whole number"),
+        ("-m*sum(g(x))", {"m": "5/2", "g": "x"}, "a positive whole number"),
+        ("-m*sum(g(x))", {"m": "e", "g": "x"}, "a positive whole number"),
         ("-m*sum(g(x))", {"m": "0", "g": "x"}, "a positive whole number"),
         ("-g(x)[2]", {"g": "x"}, "does not exist"),
         ("k(x, y)", {"k": "-1"}, "plainly a valid kernel"),
@@ -252,6 +254,11 @@ LONG_FRACTIONS = str([[f"1/{10**900 + i + j + 1}" for j in range(8)] for i in ra
 def test_an_unsuitable_value_is_refused(formula, values, reason):
     with refused(reason):
         with_values(formula, **values)
+
+
+def test_an_instance_without_a_value_is_refused():
+    with refused("exactly these: a"):
+        instantiate(read_claim("a*x*y"), {}, 1)
 
 
 @pytest.mark.parametrize("assume", ["a > 1", "log(a - 1) < 0", "x > a", "dim > a + 1", "norm(x) < a", "integer(a/2)"])
