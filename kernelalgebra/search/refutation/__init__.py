@@ -10,8 +10,7 @@ from typing import Any
 from kernelalgebra.algebra.budget import OutOfTime
 from kernelalgebra.checker.witness import Counterexample
 from kernelalgebra.language.claim import Claim
-from kernelalgebra.language.tree import Expr, subterms
-from kernelalgebra.search.refutation.boundary import nearer
+from kernelalgebra.language.tree import subterms
 from kernelalgebra.search.refutation.clusters import smaller
 from kernelalgebra.search.refutation.schedule import Schedule, dimensions, trials
 from kernelalgebra.search.refutation.small import first_look
@@ -34,14 +33,10 @@ def refute_quickly(claim: Claim) -> Counterexample | None:
     return None
 
 
-def refute(claim: Claim, near: Expr | None = None) -> Counterexample | None:
-    """Every strategy, cheap to costly. None when they are spent, or the caller's `time_limit` has passed.
-
-    `near` is a condition that the claim excludes: parameter values just outside it are preferred.
-    """
+def refute(claim: Claim) -> Counterexample | None:
+    """Every strategy, cheap to costly. None when they are spent, or the caller's `time_limit` has passed."""
     with suppress(OutOfTime):
-        found = refute_quickly(claim) or Schedule(claim).run()
-        return nearer(claim, near, found) if found and near is not None else found
+        return refute_quickly(claim) or Schedule(claim).run()
     return None
 
 

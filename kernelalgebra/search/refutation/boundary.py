@@ -20,7 +20,7 @@ _FEW_POINTS, _MAX_POINTS, _MAX_MOVED = 4, 12, 4
 
 
 def nearer(claim: Claim, condition: Expr, found: Counterexample) -> Counterexample:
-    """One parameter moves towards the condition, if a counterexample as short remains."""
+    """One parameter moves towards the condition, which the claim excludes, if a counterexample as short remains."""
     most, dimension = max(len(found.points), _FEW_POINTS), len(found.points[0])
     if most > _MAX_POINTS or condition.names & {declared.name for declared in claim.assumptions.declarations}:
         return found

@@ -32,7 +32,7 @@ def _shape(rng: np.random.Generator, size: int, axes: int) -> Array:
         case 3:
             return rng.normal(size=(size, axes)) * side / 3
         case 4:
-            return np.exp(rng.normal(size=(size, axes)) * rng.choice([1, 2, 4]))
+            return np.asarray(np.exp(rng.normal(size=(size, axes)) * rng.choice([1, 2, 4])))
     return np.asarray(rng.integers(-1, 2, size=(size, axes)) * rng.random((size, 1)) ** rng.integers(2))
 
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import combinations_with_replacement, islice
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations_with_replacement, islice, product
 
 from kernelalgebra.algebra.precision import precision
 from kernelalgebra.algebra.scalars import Gap, Scalar, enclose, fraction
 from kernelalgebra.checker.entries import inward
 from kernelalgebra.checker.witness import Counterexample
 from kernelalgebra.search.refutation.exact import FINE, ROUGH, Accuracy, indefinite_among
-from kernelalgebra.search.refutation.points import Point
+from kernelalgebra.search.refutation.points import Point, coordinate
 from kernelalgebra.search.refutation.trial import Steps, Trial, reals
 
 _PROVED = (Gap.NOT_REAL, Gap.POLE)
+_POWERS = (0, 1, -1, 2, -2, 3, -3, 4, -4, -5, -6)
 
 
 def _differ(left: Scalar, right: Scalar) -> bool:
@@ -68,12 +70,24 @@ def first_look(trial: Trial, count: int) -> Counterexample | None:
     return examine(trial, regular or points) or (_without_limit(trial, lone[0], lone[0]) if lone else None)
 
 
+def _ladders(trial: Trial) -> Iterator[list[Point]]:
+    """Geometric progressions away from each end of an interval. They are the lattices of a kernel that scales."""
+    block = trial.domain.blocks[0]
+    if block.kind != "interval" or len(trial.domain.blocks) > 1:
+        return
+    edges = [(coordinate(end), side) for end, side in ((block.low, 1), (block.high, -1)) if end is not None]
+    for ratio, (edge, side) in product((Fraction(10), Fraction(1000)), edges or [(Fraction(0), 1)]):
+        yield trial.admitted([(edge + side * ratio**power,) * trial.dimension for power in _POWERS])
+
+
 def small_sets(trial: Trial) -> Steps:
     yield first_look(trial, 8 if trial.dimension == 1 else 10)
     simple, marked = trial.simple_points(20), trial.marked_points
     yield examine(trial, simple, FINE)
     for start in range(0, len(marked), 8):
         yield examine(trial, list(dict.fromkeys(simple[:3] + marked[start : start + 8])))
+    for ladder in _ladders(trial) if trial.dimension <= max(2, trial.claim.least_dimension) else ():
+        yield examine(trial, ladder, FINE)
     pairs = [*combinations_with_replacement(simple[:8], 2), *zip(marked, marked, strict=True)]
     for pair in islice((pair for pair in pairs if trial.is_singular(*pair)), 6):
         yield _without_limit(trial, *pair)
