@@ -145,14 +145,10 @@ def product(n):
     def by_blocks(spelling, x, v):
         return jax.lax.map(lambda rows: jnp.exp(-0.5 * spelling(rows, x)) @ v, x.reshape(-1, 100, 3)).ravel()
 
-    def fused(x, v):
-        return (jnp.exp(-0.5 * SQUARED["unrolled"](x, x)) * v).sum(1)
-
     x, v = RANDOM.normal(size=(n, 3)), RANDOM.normal(size=n)
     operator = ka.kernel("exp(-norm(x-y)^2/2)").operator
     return ours(lambda: operator(x) @ v) | {
         "scikit-learn": lambda: np.hstack([pairwise.rbf_kernel(rows, x, gamma=0.5) @ v for rows in np.split(x, 100)]),
-        "JAX fused": jitted(fused, x, v),
         **{f"JAX map, {name}": jitted(partial(by_blocks, SQUARED[name]), x, v) for name in ("unrolled", "product")},
     }
 

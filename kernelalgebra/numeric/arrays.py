@@ -79,8 +79,8 @@ def _entry(matrix: Array, row: Array, column: Array) -> Any:
 
 
 def _exp(t: Array, out: Array) -> None:
-    """NumPy is ten times slower where the result underflows, so those entries are kept away from it."""
-    if t.size < _WORTH_A_LOOK or not t.min() < _EXP_VANISHES:
+    """NumPy is ten times slower where the result underflows, so if some rows show that, those entries skip it."""
+    if t.size < _WORTH_A_LOOK or not t[..., ::8, :].min() < _EXP_VANISHES:
         np.exp(t, out)
     elif t.max() < _EXP_VANISHES:
         out.fill(0)

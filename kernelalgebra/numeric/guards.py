@@ -3,8 +3,10 @@ and `careful` works those few entries out again. Where nothing magnifies it, a c
 
 from __future__ import annotations
 
+from collections import Counter
+
 from kernelalgebra.language.functions import FUNCTIONS, cos, sin, where
-from kernelalgebra.language.tree import HALF, ONE, Expr, node, swap, transform
+from kernelalgebra.language.tree import HALF, ONE, Expr, node, subterms, swap, transform
 from kernelalgebra.numeric.products import (
     UNDEFINED,
     base_and_exponent,
@@ -33,6 +35,25 @@ def is_datum(expr: Expr) -> bool:
     """Whether it is free of rounding, but for a sign."""
     bare = times(-1, expr) if is_subtracted(expr) else expr
     return bare.op in ("name", "index", "slice", "number")
+
+
+def tolerant_exponents(outputs: list[Expr]) -> set[Expr]:
+    """Each c * sum(...) that only an exp reads, whose value is then only added and multiplied.
+
+    A small absolute error in one of these is a small relative error in the result.
+    """
+    terms = {term for output in outputs for term in subterms(output)}
+    readers = Counter(outputs) + Counter(arg for term in terms for arg in term.args)
+    found, pending = set(), list(outputs)
+    while pending:
+        term = pending.pop()
+        if readers[term] == 1 and term.op in ("add", "mul"):
+            pending += term.args
+        elif readers[term] == 1 and term.op == "exp":
+            total = split(term.args[0])[1]
+            if total.op == "sum" and readers[total] == readers[term.args[0]] == 1:
+                found.add(term.args[0])
+    return found
 
 
 class Guards:

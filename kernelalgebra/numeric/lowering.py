@@ -10,6 +10,7 @@ from functools import reduce
 from kernelalgebra.language.functions import FUNCTIONS
 from kernelalgebra.language.tree import ONE, ZERO, Expr, node, subterms
 from kernelalgebra.numeric.arrays import TESTS
+from kernelalgebra.numeric.guards import tolerant_exponents
 from kernelalgebra.numeric.products import (
     base_and_exponent,
     by_points,
@@ -17,6 +18,7 @@ from kernelalgebra.numeric.products import (
     factors,
     is_pair,
     is_subtracted,
+    split,
     times,
     without_one,
 )
@@ -64,17 +66,17 @@ def in_order(roots: Iterable[Step], inside: bool = False) -> list[Step]:
 class Lowering:
     """`compiled` says that loops over coordinates are cheap, as they are under numba.
 
-    `kernel` is the formula before its guards, whose own comparisons do not need the last bit.
+    `kernel` is the formula before its guards, whose own comparisons do not need the last bit. `steps` has the step
+    that gives each of the guarded `outputs`.
     """
 
-    def __init__(self, simplify: Simplifier, kernel: Expr, compiled: bool) -> None:
+    def __init__(self, simplify: Simplifier, kernel: Expr, outputs: list[Expr], compiled: bool) -> None:
         self.simplify, self.compiled = simplify, compiled
         self._under_jumps = {term for jump in subterms(kernel) if jump.op in JUMPS for term in subterms(jump)}
         self._steps: dict[tuple[object, ...], Step] = {}
         self._lowered: dict[Expr, Step] = {}
-
-    def output(self, expr: Expr) -> Step:
-        return self(expr) if is_pair(expr) else self._step("copy", self(expr))
+        self._tolerant = tolerant_exponents(outputs)
+        self.steps = [self(output) if is_pair(output) else self._step("copy", self(output)) for output in outputs]
 
     def __call__(self, expr: Expr) -> Step:
         if expr not in self._lowered:
@@ -95,6 +97,10 @@ class Lowering:
 
     def _lower(self, expr: Expr) -> Step:
         op, args = expr.op, expr.args
+        if expr in self._tolerant:
+            rate, total = split(expr)
+            if (step := self._reduction("sum", total.args[0])).op == "squared_distance":
+                return self._whole("exponent", *(arg.leaf for arg in step.args), rate)
         match op:
             case "add":
                 return self._sum(args)

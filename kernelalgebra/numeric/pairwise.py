@@ -15,6 +15,8 @@ Filler = Callable[[slice, slice, Array], Any]
 _NEAR = 2e-3
 # Differences beat a matrix product up to this many coordinates, or this many coordinates of pairs in all.
 _FEW_COORDINATES, _LITTLE_WORK = 3, 60_000
+# An exponent whose terms are no larger than this is right to about 3e-14, however much they cancel.
+_MODEST_EXPONENT = 64
 _CENTRE_SAMPLE = 64
 _GATHERED_NUMBERS = 1 << 16
 
@@ -43,6 +45,24 @@ def squared_distance(u: Array, v: Array, mapping: Array, weights: Array) -> Fill
         if u.shape[1] <= _FEW_COORDINATES or u.size * len(v) <= _LITTLE_WORK:
             return direct
     return _Expanded(u, v, mapping, weights, direct)
+
+
+def exponent(u: Array, v: Array, mapping: Array, weights: Array, rate: Array) -> Filler:
+    """rate * squared_distance, right to a small absolute error. On modest data that is one matrix product."""
+    distance = squared_distance(u, v, mapping, weights)
+
+    def accurate(rows: slice, columns: slice, out: Array) -> None:
+        distance(rows, columns, out)
+        out *= rate
+
+    if u.size * len(v) <= _LITTLE_WORK or mapping.ndim or weights.ndim > 1 or weights.min() < 0:
+        return accurate
+    expanded = distance if isinstance(distance, _Expanded) else _Expanded(u, v, mapping, weights, None)
+    if not abs(rate) * (expanded.left[:, -2].max() + expanded.right[:, -1].max()) <= _MODEST_EXPONENT:
+        return accurate
+    product = inner(rate * expanded.left, expanded.right)
+    # The diagonal of K(X, X) stays exact.
+    return lambda rows, columns, out: (accurate if rows == columns else product)(rows, columns, out)
 
 
 class _Expanded:
@@ -97,6 +117,7 @@ class _Expanded:
 
 DISTANCES: dict[str, Callable[..., Filler]] = {
     "squared_distance": squared_distance,
+    "exponent": exponent,
     "cityblock": partial(_by_differences, "cityblock"),
     "chebyshev": partial(_by_differences, "chebyshev"),
 }

@@ -132,8 +132,8 @@ class Plan:
         return all(len(shape) < 2 for shape in self.shapes.values()) and facts.is_symmetric(self.general, self.gradient)
 
     def _program(self, compiler: ModuleType | None) -> Program:
-        lowering = Lowering(self._simplify, self.outputs[0], compiled=compiler is not None)
-        return Program(list(map(lowering.output, self.guarded)), compiler)
+        lowering = Lowering(self._simplify, self.outputs[0], self.guarded, compiled=compiler is not None)
+        return Program(lowering.steps, compiler)
 
     def pays_to_compile(self, pairs: int) -> bool:
         """Count a call, and say whether NumPy, with this one, would have taken as long as compiling does."""

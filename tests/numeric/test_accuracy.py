@@ -18,8 +18,8 @@ def near_duplicates(points):
     return points
 
 
-def clusters(dimension):
-    return normal(COUNT, dimension) + 1e8 * (np.arange(COUNT) % 2)[:, None]
+def clusters(dimension, gap=1e8):
+    return normal(COUNT, dimension) + gap * (np.arange(COUNT) % 2)[:, None]
 
 
 def timestamps(spread):
@@ -79,6 +79,8 @@ CASES = {
     "timestamps among other columns": gaussian(np.hstack([timestamps(2), normal(COUNT, 19) / 4])),
     "timestamps scaled one by one": laplace(timestamps(2), "exp(-3*norm(x/3 - y/3))"),
     "periodic on timestamps": periodic(timestamps(1e5)),
+    "clusters at the limit of a plain matrix product": gaussian(clusters(20, 2.4) / 2),
+    "clusters beyond that limit": gaussian(clusters(20, 100)),
     "clusters in 3 dimensions": gaussian(clusters(3)),
     "clusters in 20 dimensions": laplace(clusters(20)),
     "near duplicates in 2 dimensions": laplace(near_duplicates(normal(COUNT, 2))),
@@ -142,6 +144,14 @@ def test_against_high_precision(backend, name):
     assert_close(kernel.gram(points[:40], points, values), whole[:40])
     assert_close(kernel.diag(points, values), np.diag(whole))
     assert_close(kernel.operator(points, values) @ np.ones(COUNT), whole.sum(1))
+
+
+@pytest.mark.parametrize("dimension", [3, 20])
+def test_a_gaussian_is_exactly_one_where_that_matters(backend, dimension):
+    points = np.tile(normal(COUNT, dimension), (2, 1))
+    gaussian = "exp(-norm(x-y)^2/20)"
+    assert (np.diag(evaluator(gaussian).gram(points)) == 1).all()
+    assert evaluator(f"{gaussian} == 1").gram(points).sum() == 4 * COUNT
 
 
 def test_underflow_is_gradual(backend):
