@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 import kernelalgebra as ka
 
 DOMAINS = ("R", "R^2", "R^3", "R^d")
-TIMEOUT = 30
+TIMEOUT = 15
 INTRODUCTION = """# An audit of scikit-learn's and GPyTorch's kernels
 
 `python benchmarks/audit.py > docs/audit.md` writes this page. Each cell is the verdict of `ka.check(kernel, domain)`.

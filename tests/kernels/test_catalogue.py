@@ -46,7 +46,8 @@ def test_conformance(named):
 @each_named
 def test_the_verdict_holds_over_the_usual_ranges(named):
     kernel = named(**{key: key for key in named.examples})
-    assert ka.check(kernel, timeout=60).verdict == ("invalid" if named.name in NOT_VALID else "valid")
+    verdict, timeout = ("invalid", 10) if named.name in NOT_VALID else ("valid", 60)
+    assert ka.check(kernel, timeout=timeout).verdict == verdict
 
 
 @pytest.mark.parametrize(
