@@ -13,11 +13,12 @@ import kernelalgebra as ka
 
 DOMAINS = ("R", "R^2", "R^3", "R^d")
 TIMEOUT = 15
-INTRODUCTION = """# An audit of scikit-learn's and GPyTorch's kernels
+INTRODUCTION = f"""# An audit of scikit-learn's and GPyTorch's kernels
 
 `python benchmarks/audit.py > docs/audit.md` writes this page. Each cell is the verdict of `ka.check(kernel, domain)`.
 A Gaussian-process kernel is judged over the whole range of its hyperparameters, and an SVC at its settings.
 `R^d` is every dimension at once. A kernel that is tied to other points has its own domain, in a table of its own.
+Unknown means that neither a proof nor a counterexample was found in {TIMEOUT} s, so it can vary with the machine.
 [libraries.md](libraries.md) says how kernels are read, and which are refused."""
 
 
