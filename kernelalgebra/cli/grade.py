@@ -89,7 +89,9 @@ def _write_csv(marks: dict[str, Mark], file: TextIO) -> None:
     table.writerow(COLUMNS)
     for name, mark in marks.items():
         first_line, remarks = mark.reason.partition("\n")[0], " ".join(map(str, mark.remarks))
-        cells = (name, mark.outcome, "yes" if mark else "no", str(mark.line or ""), mark.step, first_line, remarks)
+        # A spreadsheet would turn a student's 007 or 1/2 into a number or a date.
+        name, step = (re.sub(r"^(?=\d[\d\s.,:/%eE+-]*$)", "'", text) for text in (name, mark.step))
+        cells = (name, mark.outcome, "yes" if mark else "no", str(mark.line or ""), step, first_line, remarks)
         table.writerow(map(_inert, cells))
 
 

@@ -40,4 +40,4 @@ def grade(
                 raise FormulaError(f"nothing satisfies the assumptions {asked.assumptions} on {asked.domain}")
             return mark(asked, answer, allowed)
     except (OutOfTime, Undecided):
-        return Mark("undecided", "the claim could not be worked out in time")
+        return Mark("undecided", "the claim and the answer could not be read in time")

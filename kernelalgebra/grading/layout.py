@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.grading.reasons import BECAUSE
 
 NAME = r"\\?[^\W\d][\w{}']*"
@@ -60,6 +61,7 @@ def split_outside(separator: re.Pattern[str], text: str) -> list[str]:
 
 def sentences(answer: str) -> Iterator[Sentence]:
     for row in _joined(_rows(answer)):
+        checkpoint()
         *earlier, last = split_outside(_SENTENCE_END, _NUMBERING.sub("", row.text))
         yield from (replace(row, text=text, comment="") for text in earlier)
         yield replace(row, text=last)
@@ -79,6 +81,7 @@ def _rows(answer: str) -> Iterator[Sentence]:
 def _joined(rows: Iterator[Sentence]) -> list[Sentence]:
     whole: list[Sentence] = []
     for row in rows:
+        checkpoint()
         if whole and (glue := _glue(whole[-1].text, row.text)):
             last = whole.pop()
             row = Sentence(last.line, f"{last.typed} {row.typed}", last.text + glue + row.text, row.comment)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
+from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.grading.layout import ASSIGNS, NAME, Sentence, depth, sentences, split_outside
 from kernelalgebra.grading.reasons import BECAUSE, SANDWICH, is_reason
 
@@ -91,9 +92,10 @@ def statements(answer: str) -> list[Statement]:
 def _statements(written: list[Sentence]) -> list[Statement]:
     found: list[Statement] = []
     for sentence in written:
+        checkpoint()
         blank, text = Statement(sentence.line, sentence.typed), _OPENING.sub("", sentence.text).rstrip(" \t.,;∎□")
-        is_reason_alone = re.match(r"[(\[]?(?:By\s|[a-z])", text) and BECAUSE.match(f" {text}")
-        is_reason_alone = is_reason_alone and _without_lead(text) == (text, "")
+        opens_as_reason = re.match(r"[(\[]?(?:By\s|[a-z])", text) and BECAUSE.match(f" {text}")
+        is_reason_alone = opens_as_reason and _without_lead(text) == (text, "")
         if is_reason_alone and found and found[-1].sides and not found[-1].reason:
             reason, hints = _reason(blank, BECAUSE.sub("", f" {text}", count=1))
             found[-1] = replace(found[-1], reason=reason, hints=found[-1].hints + hints)

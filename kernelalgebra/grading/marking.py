@@ -22,7 +22,7 @@ from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.tree import COMPARISONS, Expr
 from kernelalgebra.search.rulesets import BASIC
 
-MAX_CHARACTERS, MAX_LINE = 100_000, 5_000
+MAX_CHARACTERS, MAX_LINES, MAX_LINE = 100_000, 1_000, 5_000
 _POINT_NAME = re.compile(r"[xyp]_?\{?[\d₀-₉]*\}?|q|X")
 _WEIGHT_NAME = re.compile(r"(?:[acvwα]|\\?alpha)(?:_?\{?[\d₀-₉]+\}?)?")
 _NUMBER = r"\s*(-?[\d./]+|\([-\d./, ]+\))\s*"
@@ -88,8 +88,10 @@ def _at(statement: Statement) -> Iterator[None]:
 def mark(claim: Claim, answer: str, allowed: Collection[str]) -> Mark:
     if _DOCUMENT.search(answer):
         return Mark("unreadable", "this is not plain text: save the answer as a .txt file")
-    if len(answer) > MAX_CHARACTERS or any(len(line) > MAX_LINE for line in answer.splitlines()):
-        return Mark("unreadable", f"an answer may have {MAX_CHARACTERS:,} characters, and {MAX_LINE:,} in a line")
+    lengths = [len(line) for line in answer.splitlines() if line.strip()]
+    if len(answer) > MAX_CHARACTERS or len(lengths) > MAX_LINES or max(lengths, default=0) > MAX_LINE:
+        limits = f"{MAX_CHARACTERS:,} characters, in {MAX_LINES:,} lines of at most {MAX_LINE:,}"
+        return Mark("unreadable", f"an answer may have {limits}")
     marker = _Marker(Derivation(claim, allowed, bool(_COORDINATE.search(answer))), statements(answer))
     try:
         found = marker.agreeing_with_conclusion(marker.run())

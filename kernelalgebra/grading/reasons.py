@@ -51,7 +51,7 @@ SAMPLING = re.compile(
 
 @cache
 def _phrases() -> dict[str, tuple[str, ...]]:
-    phrases = {name.replace("_", " "): (name,) for name in RULES}
+    phrases: dict[str, tuple[str, ...]] = {name.replace("_", " "): (name,) for name in RULES}
     for rules, words in _FRIENDLY.items():
         phrases |= dict.fromkeys(words.split(", "), tuple(rules.split()))
     return phrases | {"features": phrases["feature"]}

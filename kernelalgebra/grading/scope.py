@@ -106,7 +106,8 @@ class Scope:
             total = summed(self.read(text[series.end() :], variables, domain, series["index"]), series["index"])
             whole = self.read(f"{text[: series.start()]} {_TOTAL}", variables, domain, _TOTAL)
             return substitute(whole, {name(_TOTAL): total})
-        source, aliases = plain(text), {}
+        source = plain(text)
+        aliases: dict[str, Definition] = {}
         for place, (word, definition) in enumerate(self._spellings()):
             if _stem_and_index(word)[0] not in source.text:
                 continue

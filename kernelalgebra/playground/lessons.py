@@ -68,7 +68,8 @@ def classify(kernel: Kernel, penalty: float) -> tuple[Figure, dict[str, Any]]:
     _draw_decisions(axes, ticks, decide(grid).reshape(_GRID, _GRID))
     for label, colour, marker in ((1, BLUE, "o"), (-1, RED, "^")):
         edges = np.where(np.isin(np.flatnonzero(labels == label), machine.support_), "black", "white")
-        axes.scatter(*points[labels == label].T, s=26, c=colour, marker=marker, edgecolors=edges, linewidths=0.8)
+        across, up = points[labels == label].T
+        axes.scatter(across, up, s=26, c=colour, marker=marker, edgecolors=edges.tolist(), linewidths=0.8)
     return figure, {
         "training": float(np.mean(np.sign(decide(points)) == labels)),
         "fresh": float(np.mean(np.sign(decide(fresh)) == truths)),

@@ -25,7 +25,7 @@ class Workers:
             # A killed worker is then replaced at once, with its libraries already imported.
             context = multiprocessing.get_context("forkserver")
             context.set_forkserver_preload(_PRELOADED)
-        self._pool = ProcessPool(_PROCESSES, initializer=threadpool_limits, initargs=[1], context=context)
+        self._pool: Any = ProcessPool(_PROCESSES, initializer=threadpool_limits, initargs=[1], context=context)
         # A first job starts the workers while the browser opens.
         self._pool.schedule(int)
         self._running: dict[str, Future[Any]] = {}

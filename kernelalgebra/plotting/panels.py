@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 BLUE, RED, GREEN, ORANGE, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#8a8f98"
 _LINES = (BLUE, ORANGE, GREEN, PURPLE, RED)
 _LABELLED_POINTS = 8
-_ON_TOP: dict[str, Any] = {"loc": "upper center", "ncols": 3, "frameon": False, "fontsize": "small"}
-_ON_TOP |= {"handlelength": 1, "columnspacing": 1, "borderpad": 0}
 # Formulas that cancel lose about half their digits.
 _ROUNDING = 1e-8
 _LARGEST = 1e150  # beyond which an axis cannot be scaled
@@ -32,8 +30,8 @@ def _say(axes: Axes, text: str) -> None:
     axes.set_axis_off()
 
 
-def _style(scene: Scene) -> dict[str, Any]:
-    return {"marker": "o", "markersize": 4, "linewidth": 0.6} if scene.track.discrete else {"linewidth": 1.6}
+def _style(scene: Scene, width: float = 1.6) -> dict[str, Any]:
+    return {"marker": "o", "markersize": 4, "linewidth": 0.6} if scene.track.discrete else {"linewidth": width}
 
 
 def _drawable(matrix: Array) -> Array:
@@ -50,7 +48,9 @@ def _legend_on_top(axes: Axes) -> None:
     """In a strip of its own, where it hides no curve."""
     low, high = axes.get_ylim()
     axes.set_ylim(low, high + 0.14 * (high - low))
-    axes.legend(**_ON_TOP)
+    axes.legend(
+        loc="upper center", ncols=3, frameon=False, fontsize="small", handlelength=1, columnspacing=1, borderpad=0
+    )
 
 
 def profile(axes: Axes, scene: Scene) -> None:
@@ -73,9 +73,9 @@ def heatmap(axes: Axes, scene: Scene) -> None:
         return _say(axes, "The kernel has no finite real value in view.")
     largest, usual = np.nanmax(abs(matrix)), np.nanquantile(abs(matrix), 0.95)
     # A pole, or fast growth in a corner, would leave all the rest blank.
-    size = usual if largest > 20 * usual > 20 else largest or 1
+    size = float(usual if largest > 20 * usual > 20 else largest or 1)
     signed = np.nanmin(matrix) < -_ROUNDING * size
-    colours = {"cmap": "RdBu", "vmin": -size} if signed else {"cmap": "Blues", "vmin": 0}
+    colours: dict[str, Any] = {"cmap": "RdBu", "vmin": -size} if signed else {"cmap": "Blues", "vmin": 0}
     mesh = axes.pcolormesh(places, places, matrix.T, shading="nearest", vmax=size, rasterized=True, **colours)
     axes.figure.colorbar(mesh, ax=axes, extend="neither" if size >= largest else "both" if signed else "max")
     axes.set(facecolor=GREY, aspect="equal", ylabel=scene.track.second_label)
@@ -134,10 +134,10 @@ def paths(axes: Axes, scene: Scene) -> None:
         return _say(axes, "No path can be drawn: in floating point, the Gram matrix has a negative eigenvalue.")
     normals = np.random.default_rng(scene.seed).normal(size=(len(values), len(_LINES)))
     drawn = scales[:, None] * (vectors * np.sqrt(values.clip(0)) @ (vectors.T @ normals))
-    band = {"color": GREY, "alpha": 0.15, "linewidth": 0, "label": "±2 standard deviations"}
+    band: dict[str, Any] = {"color": GREY, "alpha": 0.15, "linewidth": 0, "label": "±2 standard deviations"}
     axes.fill_between(scene.track.places, -2 * deviations, 2 * deviations, **band)
     for path, colour in zip(drawn.T, _LINES, strict=True):
-        axes.plot(scene.track.places, path, color=colour, **_style(scene) | {"linewidth": 1})
+        axes.plot(scene.track.places, path, color=colour, **_style(scene, 1))
     _legend_on_top(axes)
     _label_track(axes, scene)
     return None
@@ -156,16 +156,15 @@ def counterexample(axes: Axes, scene: Scene) -> None:
         axes.axhline(0, color=GREY, linewidth=0.8, zorder=0)
         axes.vlines(across, 0, up, colors=colours)
         axes.scatter(across, up, c=colours, zorder=3)
-        axes.set(xlabel="point", **{"yticks": []} if found.weights is None else {"ylabel": "weight w"})
+        axes.set(xlabel="point", ylabel="weight w")
+        axes.yaxis.set_visible(found.weights is not None)
     else:
         (across, up), labels = _plane(points)
         axes.scatter(across, up, c=colours, s=30 + 170 * abs(weights) / abs(weights).max())
         axes.set(xlabel=labels[0], ylabel=labels[1])
         axes.set_aspect("equal", adjustable="datalim")
         if len(points) > _LABELLED_POINTS:
-            for colour, label in ((BLUE, "weight > 0"), (RED, "weight < 0")):
-                axes.scatter([], [], c=colour, label=label)
-            axes.legend(**_ON_TOP)
+            axes.set_xlabel(f"{labels[0]}\nweights: blue is positive, orange negative")
     axes.margins(0.25)
     if len(points) == 1:
         axes.set_xlim(across[0] - 1 - abs(across[0]), across[0] + 1 + abs(across[0]))

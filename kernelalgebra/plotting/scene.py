@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import re
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -66,9 +67,10 @@ class Scene:
     seed: int
 
     def on_cloud(self) -> Array:
-        """The Gram matrix; NaN if the kernel is undefined or overflows at some pair."""
+        """The Gram matrix; not finite if the kernel is undefined or overflows at some pair."""
         try:
-            return np.asarray(self.evaluator.gram(self.cloud))
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+                return np.asarray(self.evaluator.gram(self.cloud))
         except DataError:
             return np.array([[np.nan]])
 
@@ -173,7 +175,8 @@ def _track(domain: Domain, span: tuple[float, float] | None, reach: float) -> Tr
     lead = moving[0]
     usual = {"sphere": span or (-math.pi, math.pi), "simplex": (0.0, 1.0)}
     places = np.linspace(*(usual.get(lead.kind) or _ends(lead, span, reach)), _TRACK_POINTS)
-    parts, names = [], []
+    parts = []
+    names: list[str] = []
     for block in blocks:
         part, written = _course(block, places) if block is lead and not any("t" in n for n in names) else _rest(block)
         parts.append(np.broadcast_to(part, (len(places), block.least_size)))

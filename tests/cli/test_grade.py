@@ -35,11 +35,11 @@ def test_an_answer_may_be_saved_in_any_usual_way(tmp_path, capsys, encoding, new
 def test_no_cell_of_the_csv_is_a_spreadsheet_formula(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "=1+1.txt").write_text("k = xy by linear\n= 2 by sum;@SUM(A1)")
-    (tmp_path / "b.txt").write_text("-x*y by scale")
-    _, output = run(capsys, "--format", "csv", "=1+1.txt", "b.txt")
+    (tmp_path / "007").write_text("-x*y by scale")
+    _, output = run(capsys, "--format", "csv", "=1+1.txt", "007")
     first, second = csv.DictReader(io.StringIO(output.out))
     assert (first["answer"], first["line"], first["step"]) == ("'=1+1.txt", "2", "'= 2 by sum;'@SUM(A1)")
-    assert (second["outcome"], second["accepted"], second["step"]) == ("wrong", "no", "'-x*y by scale")
+    assert (second["answer"], second["accepted"], second["step"]) == ("'007", "no", "'-x*y by scale")
 
 
 def test_the_saved_table_keeps_accents_and_is_not_graded_next_time(tmp_path, capsys):

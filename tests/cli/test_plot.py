@@ -14,7 +14,7 @@ def test_the_options_reach_the_picture(tmp_path):
     options = ("--set", "s=2", "--span", "-pi,10", "--panels", "profile, spectrum", "--data", tmp_path / "points.csv")
     assert run("exp(-|x-y|/s)", *options, "-o", tmp_path / "k.svg") == 0
     picture = (tmp_path / "k.svg").read_text("utf-8")
-    assert "x - y|/2" in picture.replace(" |", "|") and "3 given points" in picture and "Heat map" not in picture
+    assert "|x-y|/2" in picture.replace(" ", "") and "3 given points" in picture and "Heat map" not in picture
 
 
 @pytest.mark.parametrize(("options", "message"), [(("-o", "k.doc"), "must end in"), (("--span", "3"), "two numbers")])

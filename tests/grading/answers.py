@@ -280,6 +280,7 @@ FAULTS = {
     "a counterexample, denied": ({"claim": "max(x,y)"}, "points: 0, 1\nso it is valid", "wrong", 2, "the opposite"),
     "decimal commas": ({"claim": "max(x,y)"}, "points: 0,5; 1,5", "unreadable", 1, "ambiguous"),
     "no reasons": (CUBIC, "k1 = xy + 1\nk2 = k1^3", "incomplete", None, "no line gives a reason"),
+    "a data file": (CUBIC, "points:\n" + "1\n" * 40_000, "unreadable", None, "1,000 lines"),
     "rich text": (CUBIC, r"{\rtf1\ansi k = (xy+1)^3 by polynomial}", "unreadable", None, "not plain text"),
     "circular": (CUBIC, "k1 = (xy+1)^3\nk2 = k1 by algebra", "wrong", 2, "does not show it"),
     "unjustified premise": (GAUSSIAN, "k1 = -norm(x-y)^2/(2*s^2)\nk2 = exp(k1) by exp", "wrong", 2, "k1 is not valid"),
