@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -62,12 +62,13 @@ class KernelFeatures(base.ClassNamePrefixFeaturesOutMixin, base.TransformerMixin
         phi.kernel.diag(points)
         seed = validation.check_random_state(self.random_state).randint(2**31)
         method = self._best_method(phi) if self.method == "auto" else self.method
-        finite = {
+        ways: dict[str, Callable[[], Callable[[Array], Array]]] = {
             "exact": lambda: phi,
             "truncate": lambda: phi.truncate(self.order),
             "sample": lambda: phi.sample(self.n_features, seed),
             "nystrom": lambda: phi.nystrom(points, self.n_features, seed),
-        }[method]()
+        }
+        finite = ways[method]()
         self._n_features_out = finite(points[:1]).shape[1]
         self.feature_map_, self.method_, self.map_ = phi, method, finite
         return self

@@ -113,20 +113,24 @@ class Builder:
         return self.exp_kernel(inner, fact.expr, rate)
 
     def exp_kernel(self, inner: Node, kernel: Expr, rate: Expr = ONE) -> Node:
-        """For finite features u, exp(<u, v>) is exp(|u|^2/2)*exp(|v|^2/2) times the mean of cos(<w, u - v>)."""
-        if not (self.random and nodes.is_finite(inner)):
-            return self.exp_of(inner, rate, self.constant_diagonal(kernel, ZERO))
-        size = _without_idle_reductions(self.context, diagonal(kernel))
-        return self.product(feature(fn.exp(times(rate, size) / 2)), nodes.Waves(inner, rate))
+        """exp(<u, v>) is exp(|u|^2/2)*exp(|v|^2/2) times the mean of cos(<w, u - v>).
+
+        Infinitely many features u must be sampled first. That is avoided if k(x, x) is a constant; otherwise the
+        variance of a series would grow exponentially with it.
+        """
+        is_finite, constant = nodes.is_finite(inner), self.constant_diagonal(kernel, ZERO)
+        if not self.random or not (is_finite or constant is ZERO):
+            return self.exp_of(inner, rate, constant)
+        size, waves = _without_idle_reductions(self.context, diagonal(kernel)), nodes.Waves(inner, rate)
+        if not (is_finite or rate.names & self.taken):
+            # With one variance, the waves of a product merge.
+            waves = nodes.Waves(product(weight(rate), inner), ONE)
+        return self.product(feature(fn.exp(times(rate, size if is_finite else self.tidy(size)) / 2)), waves)
 
     def exp_of(self, inner: Node, rate: Expr, size: Expr) -> Node:
-        """exp(rate*k), as a Poisson number of factors k/size. `size` is k(x, x), or 0 if that is not known.
-
-        Then a series is sampled better, unless the rate is random too: the series of a product merge into one.
-        """
-        if not self.random or (size is ZERO and not rate.names & self.taken):
+        """exp(rate*k), where `size` is a positive guess at k(x, x): a Poisson number of factors k/size."""
+        if not self.random:
             return nodes.Series(product(weight(rate), inner), EXP)
-        size = ONE if size is ZERO else size
         mean, unit = times(rate, size), product(weight(1 / size), inner)
         return product(weight(fn.exp(mean)), self.mixture(node("Poisson", mean), lambda n: nodes.power(unit, n), "n"))
 

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
 from kernelalgebra.features import nodes
 from kernelalgebra.features.finite import Finite
+from kernelalgebra.features.laws import Source
 from kernelalgebra.features.monomials import require_finite, require_room
 from kernelalgebra.features.nodes import Node
 from kernelalgebra.features.sampling import Drawer
 from kernelalgebra.features.setting import Setting
 from kernelalgebra.numeric.arrays import Array
 
-_TILE = 2**16
+# Entries that are worked on at once, and of the features inside the waves that are held at once.
+_TILE, _HELD = 2**16, 2**24
 _PILOT = 64
 # This share of the columns is split evenly, in case the pilot point is not typical.
 _EVEN_SHARE = 0.2
@@ -47,6 +50,10 @@ class Columns:
         return found
 
 
+def _drawer(setting: Setting, generator: np.random.Generator, count: int) -> Drawer:
+    return Drawer(setting, Source(generator, count, spread=True), {}, cache(Finite), Columns)
+
+
 def _terms(tree: Node) -> list[Node]:
     match tree:
         case nodes.Sum(parts):
@@ -60,7 +67,7 @@ def _shares(setting: Setting, parts: list[Node], count: int) -> list[int]:
     """Any shares are unbiased. The variance is least if they follow the terms' sizes, measured here at one point."""
     if len(parts) < 2:
         return [count] * len(parts)
-    point, pilot = np.full((1, setting.dimension), 0.5), Drawer.start(setting, np.random.default_rng(0), _PILOT)
+    point, pilot = np.full((1, setting.dimension), 0.5), _drawer(setting, np.random.default_rng(0), _PILOT)
     sizes = np.array([np.mean(abs(pilot.draw(part)(point)) ** 2) for part in parts])
     shares = sizes / sizes.sum() if 0 < sizes.sum() < math.inf else np.full(len(parts), 1 / len(parts))
     shares = (1 - _EVEN_SHARE) * shares + _EVEN_SHARE / len(parts)
@@ -74,25 +81,30 @@ class _Block:
     def __init__(self, setting: Setting, tree: Node, count: int, generator: np.random.Generator) -> None:
         self.paired = _is_complex(tree)
         self.draws = (count + 1) // 2 if self.paired else count
-        self.draw = Drawer.start(setting, generator, self.draws).draw(tree)
+        self.draw = _drawer(setting, generator, self.draws).draw(tree)
         self.scale = math.sqrt((2 if self.paired else 1) / count)
         self.last_phase = 2 * np.pi * generator.random() if self.paired and count % 2 else None
         if self.draw.waves:
             self.turns = np.vstack([frequencies for _, frequencies in self.draw.waves]) / (2 * np.pi)
 
     def __call__(self, points: Array, out: Array) -> None:
+        step = max(1, _HELD // max(len(self.turns), 1) if self.draw.waves else len(points))
+        for start in range(0, len(points), step):
+            self._fill(points[start : start + step], out[start : start + step], start)
+
+    def _fill(self, points: Array, out: Array, offset: int) -> None:
         step = max(8, _TILE // max(self.draws, self.draw.width))
         features = np.hstack([of(points) for of, _ in self.draw.waves]) if self.draw.waves else None
         for start in range(0, len(points), step):
             rows = slice(start, start + step)
             amplitude = self.draw.amplitude(points[rows]) * self.scale
-            require_finite(amplitude, start)
+            require_finite(amplitude, offset + start)
             if features is not None and not np.iscomplexobj(amplitude):
                 self._write(out[rows], *self._waves(features[rows]), amplitude)
                 continue
             if features is not None:
                 cos, sin = self._waves(features[rows])
-                amplitude = amplitude * (cos + 1j * sin)
+                amplitude = np.multiply(amplitude, cos + 1j * sin)
             self._write(out[rows], amplitude.real, amplitude.imag, 1.0)
 
     def _waves(self, features: Array) -> tuple[Array, Array]:

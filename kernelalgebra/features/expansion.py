@@ -24,17 +24,17 @@ _SPLIT_POWERS = frozenset(range(MAX_DEGREE + 1))
 
 
 class Extent(NamedTuple):
-    """What is known of a map's monomials before they are listed. `count` is an upper bound."""
+    """What is known of a map's monomials before they are listed. `size` is an upper bound."""
 
-    count: int
+    size: int
     variables: frozenset[int]
     lowest: int
     highest: int
 
     def capped(self) -> Extent:
-        size = len(self.variables)
-        below = math.comb(size + self.lowest - 1, size) if self.lowest else 0
-        return self._replace(count=min(self.count, math.comb(size + self.highest, size) - below))
+        n = len(self.variables)
+        below = math.comb(n + self.lowest - 1, n) if self.lowest else 0
+        return self._replace(size=min(self.size, math.comb(n + self.highest, n) - below))
 
 
 class Expander:
@@ -55,7 +55,7 @@ class Expander:
             n, (count, variables, lowest, highest) = self._exponent(tree), self.extent(tree.inner)
             return Extent(math.comb(count + n - 1, n) if n else 1, variables, n * lowest, n * highest).capped()
         if isinstance(tree, nodes.Combination):
-            count = Expander(self.setting.on(tree.domain)).extent(tree.inner).count
+            count = Expander(self.setting.on(tree.domain)).extent(tree.inner).size
             # Its features are new functions, numbered apart from the rest.
             return Extent(count, frozenset(hash((tree, j)) for j in range(min(count, 10**6))), 1, 1)
         if not isinstance(tree, nodes.Sum | nodes.Product):
@@ -69,7 +69,8 @@ class Expander:
 
     def weights(self, tree: Node, weigh: Callable[[Expr], Any]) -> Weights:
         """By degree, then by variable. `weigh` turns an expression into something that adds and multiplies."""
-        unit, powers = {(): weigh(ONE)}, dict[Node, tuple[int, Weights]]()
+        unit: Weights = {(): weigh(ONE)}
+        powers = dict[Node, tuple[int, Weights]]()
 
         def expand(part: Node) -> Weights:
             match part:
@@ -79,7 +80,7 @@ class Expander:
                     return reduce(_multiplied, map(expand, parts))
                 case nodes.Power(inner):
                     n, base, last = self._exponent(part), expand(inner), powers.get(inner, (0, unit))
-                    if n and math.comb(len(base) + n - 1, n) <= self.extent(part).count:
+                    if n and math.comb(len(base) + n - 1, n) <= self.extent(part).size:
                         return _merged(_multinomial(base, n, unit[()]))
                     # Many products merge. The terms of a series come in rising powers, and each starts from the last.
                     done, found = last if last[0] <= n else (0, unit)

@@ -37,7 +37,7 @@ class Finite:
     @property
     def dimension(self) -> int:
         """Of a map that is too large to build, the count before any features but like monomials are merged."""
-        return len(self._weights) if self.fits() else self.extent.count
+        return len(self._weights) if self.fits() else self.extent.size
 
     def fits(self, most: int = MAX_FEATURES) -> bool:
         count, _, _, degree = self.extent

@@ -19,7 +19,7 @@ class Expansion(NamedTuple):
 
 def expansion(z: Any, function: Any, n: Any) -> Expansion:
     """If a derivative has a known series, that is integrated. Otherwise the coefficient is stated as a derivative."""
-    first, slope = [], function
+    first, slope = list[tuple[int, Any]](), function
     for order in range(_MAX_DERIVATIVES):
         if known := _known(z, slope, n):
             size, degree = known

@@ -100,7 +100,7 @@ class Monomials:
         for low, high in pairwise([*np.flatnonzero(np.diff(steady, prepend=-1).any(0)).tolist(), len(made)]):
             store, source = stores[low], source_stores[low]
             start, source_start = low + starts[_HELPERS] - starts[store], sources[low] - starts[source]
-            run = _Run(*map(int, (store, start, source, source_start, factors[low])), ratios[low:high])
+            run = _Run(int(store), int(start), int(source), int(source_start), int(factors[low]), ratios[low:high])
             levels[degrees[low]] += run.stretches()
         self.levels = [levels[degree] for degree in sorted(levels)]
         self.runs = [run for runs in self.levels for run in runs]

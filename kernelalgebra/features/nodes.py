@@ -98,7 +98,7 @@ class Mixture(Node):
 
 @dataclass(frozen=True)
 class Waves(Node):
-    """cos and sin of sqrt(variance)*<w, u>, for finite features u.
+    """cos and sin of sqrt(variance)*<w, u>, for features u.
 
     w is standard normal, or else holds the first coordinates of a uniform unit vector with `sphere` coordinates.
     """
@@ -189,11 +189,22 @@ def product(*parts: Node) -> Node:
     front = Term(times(*(term.weight for term in lone)), times(*(term.feature for term in lone)))
     exponents = [part for part in flat if isinstance(part, Series) and part.function is EXP]
     rest = [part for part in flat if not lone_term(part) and part not in exponents]
-    rest += [Series(total(part.inner for part in exponents), EXP)] if exponents else []
+    rest = _with_merged_waves(rest) + ([Series(total(part.inner for part in exponents), EXP)] if exponents else [])
     if front.feature is ONE and len(rest) == 1 and isinstance(rest[0], Explicit):
         return Explicit(tuple(Term(times(front.weight, w), f) for w, f in rest[0].terms))
     kept = rest if rest and front == (ONE, ONE) else [Explicit((front,)), *rest]
     return Product(tuple(kept)) if kept[1:] else kept[0]
+
+
+def _with_merged_waves(factors: list[Node]) -> list[Node]:
+    """Waves in infinitely many features become one for each variance, so that those features are sampled together."""
+    kept, inners = [], dict[Expr, list[Node]]()
+    for factor in factors:
+        if isinstance(factor, Waves) and not is_finite(factor.inner):
+            inners.setdefault(factor.variance, []).append(factor.inner)
+        else:
+            kept.append(factor)
+    return [*kept, *(Waves(total(parts), variance) for variance, parts in inners.items())]
 
 
 def power(inner: Node, exponent: Expr) -> Node:

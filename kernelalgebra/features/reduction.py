@@ -26,7 +26,7 @@ def reduced(setting: Setting, terms: tuple[Term, ...]) -> tuple[Term, ...]:
         _lowered(linearised(context, context.form(substitute(term.feature, indicators))), equations) for term in terms
     ]
     rows = list(map(_by_function, forms))
-    basis = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: sum(abs(e) for _, e in key))
+    basis = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: sum(max(e, -e) for _, e in key))
     if len(basis) > _MAX_BASIS or (len(basis) >= len(terms) and _rank(forms) == len(terms)):
         return terms
     cells: dict[tuple[Monomial, Monomial], Form] = {}

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cache, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from kernelalgebra.numeric.arrays import Array
 
 MAX_ORDER = 150
 _DEGREE_RATIO = 0.75
+_INNER_FEATURES, _FOR_EACH_TERM = 1024, 32
 # Beyond this many radians for each unit of x, a phase has no digits left to be random with.
 _FASTEST = 1e11
 OnPoints = Callable[[Array], Array]
@@ -67,10 +68,8 @@ class Drawer:
     source: Source
     latents: dict[str, Array]
     finite: Callable[[Setting, Node], Finite]
-
-    @classmethod
-    def start(cls, setting: Setting, generator: np.random.Generator, count: int) -> Drawer:
-        return cls(setting, Source(generator, count, spread=True), {}, cache(Finite))
+    # Real columns for a tree, given their number and a seed.
+    sampled: Callable[[Setting, Node, int, int], OnPoints]
 
     def draw(self, tree: Node) -> Draw:
         """The tree must be unrolled, and have no step that is symbolic only."""
@@ -167,8 +166,16 @@ class Drawer:
         return _joined(combined, [inner], self.source.count)
 
     def _waves(self, tree: nodes.Waves) -> Draw:
-        features = self.finite(self.setting, tree.inner)
-        directions = normals(self.source, features.dimension)
+        features: OnPoints
+        if nodes.is_finite(tree.inner):
+            features = exact = self.finite(self.setting, tree.inner)
+            directions = normals(self.source, exact.dimension)
+        else:
+            # This leaves a bias of the order of the inner map's variance, which falls as the columns grow.
+            terms = sum(isinstance(each, nodes.Mixture) for each in nodes.walk(tree.inner))
+            size = max(_INNER_FEATURES, _FOR_EACH_TERM * terms, 8 * math.isqrt(self.source.count))
+            features = self.sampled(self.setting, tree.inner, size, int(self.source.generator.integers(2**63)))
+            directions = normals(Source(self.source.generator, self.source.count, spread=False), size)
         if tree.sphere is not None:
             others = 2 * self.source.gamma((self._row(tree.sphere) - len(directions)) / 2)
             directions = directions / np.sqrt((directions**2).sum(0) + others)

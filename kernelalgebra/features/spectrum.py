@@ -38,7 +38,8 @@ def lengths_of(function: Expr, dimension: int, claimed: int) -> Lengths:
     from scipy.special import loggamma
 
     def at(radii: Array) -> Array:
-        return np.nan_to_num(Direct({T.value: radii}, claimed)(function) + 0 * radii, posinf=0, neginf=0)
+        found: Array = np.nan_to_num(Direct({T.value: radii}, claimed)(function) + 0 * radii, posinf=0, neginf=0)
+        return found
 
     logs, step = np.linspace(_LOG_LOW, _LOG_HIGH, _POINTS, endpoint=False, retstep=True)
     size, values = at(np.zeros(1))[0], at(np.exp(logs))

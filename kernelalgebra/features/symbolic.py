@@ -59,7 +59,7 @@ def closed_form(setting: Setting, tree: Node) -> list[Any]:
 
 
 def _written(pieces: Iterable[Piece]) -> list[Any]:
-    parts = (part for piece in pieces for part in piece.real())
+    parts = (part for piece in pieces for part in piece.real() if part.value != 0)
     return [Family(_uncaptured(part.value), *part.indices) if part.indices else part.value for part in parts]
 
 
@@ -266,12 +266,24 @@ class _Writer:
         return vector[self.fresh("k")], along, square, notes
 
     def _waves(self, tree: nodes.Waves) -> list[Piece]:
+        if not nodes.is_finite(tree.inner):
+            return [self._noise_waves(tree)]
         w, along, _, notes = self._projection(tree.inner)
         if tree.sphere is None:
             index = Index.of(w, "~ Normal(0, 1)")
         else:
             index = Index.of(w, "from a uniform unit vector with {} coordinates", self.form(tree.sphere))
         return [Piece(_ONE, (index, *notes), self.root(self.form(tree.variance)) * along)]
+
+    def _noise_waves(self, tree: nodes.Waves) -> Piece:
+        """With infinitely many features, the normal vector is white noise over their indices."""
+        found = Piece(_ONE)
+        for value, indices, _ in (part for piece in self.pieces(tree.inner) for part in piece.real()):
+            w = self.fresh("w")
+            statement = f"~ white noise over {', '.join(['{}'] * len(indices))}" if indices else "~ Normal(0, 1)"
+            along = sympy.Function("dot")(w, value) if indices else w * value
+            found = found.times(Piece(_ONE, (Index.of(w, statement, *indices),), along))
+        return found._replace(phase=self.root(self.form(tree.variance)) * found.phase)
 
     def _spectrum(self, tree: nodes.Spectrum) -> list[Piece]:
         w, along, _, notes = self._projection(tree.inner)

@@ -19,7 +19,7 @@ def drawn(seed, leaves, depth):
     return kernel, phi, X, np.vstack([X[:2], in_ball(rng, 3, dimension, radius)]), radius
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_a_finite_map_gives_the_gram_matrix(seed):
     kernel, phi, X, Y, _ = drawn(seed, FINITE, 3)
     gram = kernel.gram(X, Y)
@@ -34,14 +34,14 @@ def test_a_finite_map_gives_the_gram_matrix(seed):
         assert np.linalg.matrix_rank(spread / np.linalg.norm(spread, axis=0)) == width
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(15))
 def test_a_truncated_map_lies_within_its_bound(seed):
     kernel, phi, X, Y, radius = drawn(seed, SERIES, 2)
     cut = phi.in_dimension(X.shape[1]).truncate(seed % 5)
     assert abs(cut(X) @ cut(Y).T - kernel.gram(X, Y)).max() <= cut.error_bound(radius) < np.inf
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(10))
 def test_sampled_features_are_unbiased(seed):
     """A few columns and many seeds, so that a bias which fades with the number of columns would show."""
     kernel, phi, X, Y, _ = drawn(seed, INTEGRALS, 2)

@@ -181,6 +181,13 @@ def test_a_slow_series_is_sampled_to_the_edge_of_its_disc(formula):
     assert error(phi.sample(2**15), phi.kernel, [0.995, -0.9, 0.3]) < 0.04
 
 
+@pytest.mark.parametrize("formula", ["exp(-sum((x - y)^2/(x + y)))", "exp(sum(min(x, y)))"])
+def test_the_exponential_of_an_infinite_map_is_sampled_where_it_is_large(formula):
+    phi = ka.feature_map(formula, "(0,inf)^d", timeout=60)
+    assert "white noise over" in str(phi)
+    assert error(phi.sample(4096), phi.kernel, 1 + abs(normal(6, 4))) < 0.08
+
+
 def test_a_symbolic_map_names_its_step_and_offers_nystrom():
     phi, X = ka.feature_map(RBF() + ka.to_sklearn(ka.kernel("noise(1)")), timeout=60), normal(20, 2)
     for attempt in (lambda: phi(X), lambda: phi.sample(10), lambda: phi.truncate(2)):

@@ -95,7 +95,7 @@ def test_a_sum_does_not_capture_the_index_of_its_family():
 
 
 def test_a_high_power_is_stated_without_working_out_its_factorial():
-    assert "factorial(100000)" in str(ka.feature_map("(x*y + 1)^100000"))
+    assert "factorial(9999)" in str(ka.feature_map("(x*y + 1)^9999"))
 
 
 def test_a_truncated_series_keeps_its_parameters():

@@ -51,8 +51,8 @@ def _markov(b: Builder, fact: Fact, u: Expr, v: Expr) -> Node:
     return product(weight(number(left * right)), _up_to(b, None, lambda t: feature(times(v, times(t, v) <= u))))
 
 
-def _without_content(b: Builder, f: Expr) -> tuple[int | Fraction, Expr]:
-    content = abs(b.context.form(f).content)
+def _without_content(b: Builder, f: Expr) -> tuple[Fraction, Expr]:
+    content = abs(Fraction(b.context.form(f).content))
     return content, f if content == 1 else b.tidy(f / content)
 
 
