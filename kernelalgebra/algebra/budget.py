@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from kernelalgebra.language.tree import Expr, contains, subterms
+from kernelalgebra.language.tree import Expr, contains
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 
@@ -38,10 +38,7 @@ class Unproved(Undecided):
 
 def written_size(expr: Expr) -> int:
     """The number of nodes when shared subterms are written out, which can be exponentially more than are stored."""
-    sizes: dict[Expr, int] = {}
-    for term in subterms(expr):
-        sizes[term] = 1 + sum(sizes[arg] for arg in term.args)
-    return sizes[expr]
+    return expr.size
 
 
 def _shown(expr: Expr) -> str:

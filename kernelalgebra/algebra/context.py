@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import copy
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from kernelalgebra.algebra import definedness, normal, powers
 from kernelalgebra.algebra.budget import TooLarge, Undecided, Unproved, checkpoint
@@ -40,7 +41,7 @@ class Context(Space):
         self.outer: Context = self
         conditions = [part for condition in claim.assumptions.conditions for part in conjuncts(condition)]
         self.confinement = [part for part in conditions if part.points and confined]
-        self._spaces: dict[Domain, Self] = {} if self.confinement else {domain: self}
+        self._spaces: dict[Domain, Self] = {} if self.confinement else {domain: cast(Self, self)}
         self._reset()
         for block in domain.blocks:
             for end in (block.low, block.high, *block.members):
@@ -206,6 +207,11 @@ class Context(Space):
         return not form.terms or not linearised(self, without_common_factor(form)[1]).terms
 
     def equal(self, left: Expr, right: Expr) -> bool:
+        # Two cases that spare multiplying out.
+        if left.op == right.op == "pow" and left.args[1] is right.args[1] and self.equal(left.args[0], right.args[0]):
+            return True
+        if left.op == right.op in ("add", "mul") and _operands(left, left.op) == _operands(right, left.op):
+            return True
         return left is right or (self.shapes(left) == self.shapes(right) and self.holds(equals(left, right)))
 
     def _by_cases(self, condition: Expr, at: Position, depth: int) -> bool:
@@ -274,6 +280,14 @@ class Context(Space):
         from kernelalgebra.algebra import solver  # slow to import, and most claims never need it
 
         return solver.follows(self, goal, facts)
+
+
+def _operands(expr: Expr, op: str) -> Counter[Expr]:
+    """Of a sum or a product, whatever their order and their brackets."""
+    found: Counter[Expr] = Counter()
+    for arg in expr.args:
+        found.update(_operands(arg, op) if arg.op == op else [arg])
+    return found
 
 
 def _pivots(form: Form, kinds: tuple[str, ...]) -> Iterable[Form]:

@@ -110,6 +110,12 @@ def _choice(context: Context, args: tuple[Expr, ...], at: Position) -> Form:
     no = context.given(node("not", test), at).form(branches[1], at)
     if yes.rational is not None and no.rational is not None:
         return no + chosen * (yes - no)
+    if test.op in ("<", "<=", ">", ">="):
+        gap = context.form(test.args[0] - test.args[1], at) * (1 if ">" in test.op else -1)
+        plain = all(atom.kind == "name" and e in range(99) for m in no.terms for atom, e in m)
+        if plain and gap.terms and (yes - no).primitive == gap.primitive:
+            # The branches meet, as in where(x < y, x, y).
+            return no + (gap + powers.absolute(context, gap)) * (HALF * (yes - no).content / gap.content)
     # A test and its negation give one atom.
     return context.atom("where", *((UNIT - chosen, no, yes) if () in chosen.terms else (chosen, yes, no)))
 

@@ -56,7 +56,7 @@ def with_limits(expr: Expr, context: Context) -> Expr:
     done: dict[Expr, Expr] = {}
 
     def visit(term: Expr, within_product: bool = False) -> Expr:
-        if not term.points or not term.args:
+        if not term.points or not contains(term, "div", "pow", "besselk", "log"):
             return term
         if within_product and term.op in _PRODUCTS:
             return rebuild(term, (visit(arg, True) for arg in term.args))
@@ -198,7 +198,8 @@ def _is_plain(monomial: Monomial) -> bool:
 def _by_leading_terms(context: Context, factors: Factors, trouble: Expr) -> Iterator[tuple[Expr, Expr]]:
     """Every singular factor behaves like a power of one quantity u."""
     parts = [part for part in subterms(trouble) if part.points and context.shapes(part) == context.shapes(trouble)]
-    for u in [part for part in parts if part.op == "norm" or part.op not in _PRODUCTS or part is trouble][:8]:
+    parts = [part for part in parts if part.op not in _PRODUCTS or part is trouble]
+    for u in dict.fromkeys(parts[:6] + parts[-3:]):
         with suppress(Undecided):
             context.require_defined(u)
             if _is_defined(context, node("limit", u, ZERO, _product(factors))):
@@ -329,11 +330,8 @@ def _by_multiple_angle(context: Context, factors: Factors, trouble: Expr) -> Ite
 
 def _by_divided_difference(context: Context, factors: Factors, trouble: Expr) -> Iterator[tuple[Expr, Expr]]:
     """(f(x) - f(y))/(g(x) - g(y)) tends to f'/g', and so does any smooth pair that vanishes on the diagonal."""
-    if any(
-        reads_whole_vectors(term) or term.op in ("index", "slice", "noise")
-        for base, _ in factors
-        for term in subterms(base)
-    ):
+    terms = [term for base, _ in factors for term in subterms(base)]
+    if context.shapes(X) and any(reads_whole_vectors(term) or term.op in ("index", "slice") for term in terms):
         return
     slopes, order = [], 0
     for base, exponent in factors:

@@ -8,6 +8,7 @@ from functools import cached_property
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.language.assumptions import Assumptions, parse_assumptions
 from kernelalgebra.language.domains import EVERY_DIMENSION, REALS, Domain, parse_domain
+from kernelalgebra.language.magnitudes import require_modest_powers
 from kernelalgebra.language.parser import parse
 from kernelalgebra.language.shapes import Shapes, length_of
 from kernelalgebra.language.tree import RESERVED, Expr, conjuncts, subterms
@@ -20,6 +21,7 @@ class Claim:
     assumptions: Assumptions
 
     def __post_init__(self) -> None:
+        require_modest_powers(self.formula)
         if taken := self.sizes & (RESERVED - {"dim"} | {each.name for each in self.assumptions.declarations}):
             raise FormulaError(f"{min(taken)} has another meaning, so it cannot name a number of coordinates")
         if self.shapes(self.formula):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -31,12 +32,15 @@ class Expr:
     form     a normal form, held in value while `algebra` works on it
     """
 
-    __slots__ = ("__weakref__", "args", "depth", "names", "op", "value")
+    __slots__ = ("__weakref__", "args", "depth", "names", "op", "ops", "points", "size", "value")
     op: str
     args: tuple[Expr, ...]
     value: Any
     names: frozenset[str]
+    points: frozenset[str]  # which of x and y the value depends on
+    ops: frozenset[str]  # of all its subterms
     depth: int
+    size: int  # in nodes, with shared subterms written out, which can be exponentially more than are stored
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.op, self.args, self.value)
@@ -48,11 +52,6 @@ class Expr:
 
     def __repr__(self) -> str:
         return f"<{self}>"
-
-    @property
-    def points(self) -> frozenset[str]:
-        """Which of x and y the value depends on."""
-        return self.names & POINTS
 
     def __add__(self, other: Operand) -> Expr:
         return add(*(self.args if self.op == "add" else [self]), other)
@@ -120,8 +119,11 @@ def node(op: str, *operands: Operand, value: Any = None) -> Expr:
             found.op, found.args, found.value = key
             # Noise goes by the indices of both points.
             own = {value} if op in ("name", "apply") else POINTS if op == "noise" else ()
-            found.names = frozenset(own).union(*(arg.names for arg in args))
-            found.depth = 1 + max((arg.depth for arg in args), default=0)
+            found.names = frozenset(own).union(*[arg.names for arg in args])
+            found.points = found.names & POINTS
+            found.ops = frozenset([op]).union(*[arg.ops for arg in args])
+            found.depth = 1 + max([0, *[arg.depth for arg in args]])
+            found.size = 1 + sum([arg.size for arg in args])
         return found
 
 
@@ -129,6 +131,7 @@ def _restore(op: str, args: tuple[Expr, ...], value: Any) -> Expr:
     return node(op, *args, value=value)
 
 
+@lru_cache(maxsize=1024)
 def number(value: int | Fraction) -> Expr:
     return node("number", value=Fraction(value))
 
@@ -206,16 +209,16 @@ def rebuild(expr: Expr, args: Iterable[Expr]) -> Expr:
 
 def subterms(expr: Expr) -> Iterator[Expr]:
     """Each distinct subterm once, arguments before the nodes that hold them."""
-    seen: set[Expr] = set()
+    seen: dict[Expr, None] = {}
 
-    def visit(term: Expr) -> Iterator[Expr]:
-        if term not in seen:
-            seen.add(term)
-            for arg in term.args:
-                yield from visit(arg)
-            yield term
+    def visit(term: Expr) -> None:
+        for arg in term.args:
+            if arg not in seen:
+                visit(arg)
+        seen[term] = None
 
-    return visit(expr)
+    visit(expr)
+    return iter(seen)
 
 
 def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
@@ -239,19 +242,23 @@ def substitute(expr: Expr, replacements: Mapping[Expr, Expr]) -> Expr:
 
 
 def swap(expr: Expr) -> Expr:
-    return substitute(expr, {X: Y, Y: X})
+    return substitute(expr, {X: Y, Y: X}) if expr.points else expr
 
 
 def diagonal(expr: Expr) -> Expr:
     """k(x, x): the same point, and so the same index."""
-    merged = substitute(expr, {Y: X})
-    return transform(merged, lambda term: term.args[0] if term.op == "noise" else term)
+    return _unwrapped(substitute(expr, {Y: X}), "noise")
 
 
 def as_written(expr: Expr) -> Expr:
     """Without the values supplied at removable singularities."""
-    return transform(expr, lambda term: term.args[2] if term.op == "limit" else term)
+    return _unwrapped(expr, "limit")
+
+
+def _unwrapped(expr: Expr, op: str) -> Expr:
+    """With each node of one kind replaced by its last argument."""
+    return transform(expr, lambda term: term.args[-1] if term.op == op else term) if op in expr.ops else expr
 
 
 def contains(expr: Expr, *ops: str) -> bool:
-    return any(term.op in ops for term in subterms(expr))
+    return not expr.ops.isdisjoint(ops)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -29,13 +30,13 @@ from kernelalgebra.search.refutation import refute, refute_quickly
 from kernelalgebra.search.refutation.boundary import nearer
 from kernelalgebra.search.rulesets import allowed_rules
 
-_HINT_SECONDS = 1.5
-# Most proofs and most counterexamples come within this, so each search gets it before either gets more.
-_FIRST_SECONDS = 0.5
+_HINT_SECONDS = 0.8
+# Seconds for a proof, then for a counterexample. Most of each come early, so neither search waits long for the other.
+_ROUNDS = [(0.5, 0.25), (2, 4), (math.inf, 0)]
 
 
 @contextmanager
-def _share(fraction: float, at_most: float = float("inf")) -> Iterator[None]:
+def _share(fraction: float, at_most: float = math.inf) -> Iterator[None]:
     """Spend at most that much of the time left, then go on."""
     with suppress(OutOfTime, RecursionError), time_limit(min(fraction * seconds_left(), at_most)):
         yield
@@ -81,7 +82,7 @@ class _Decision:
         if condition is ONE:
             return Findings("valid", self.claim, certificate=certificate_of(cases))
         if [case.when for case in cases] != [condition]:
-            with _share(0.3, _FIRST_SECONDS):
+            with _share(0.3, 0.5):
                 whole = find_proof(within, self.rules, thorough=len(cases) == 1)
                 cases = [replace(whole, when=condition)] if whole else cases
         return Findings("conditional", self.claim, str(condition), certificate_of(cases, example))
@@ -95,13 +96,12 @@ class _Decision:
         with _share(0.1):
             if witness := refute_quickly(self.claim):
                 return None, witness
-        with _share(0.2, _FIRST_SECONDS):
-            return self._proof(), None
-        with _share(0.2, _FIRST_SECONDS / 2):
-            if witness := self._counterexample(self.claim):
-                return None, witness
-        with _share(0.4):
-            return self._proof(), None
+        for proving, refuting in _ROUNDS[: 2 if number_parameters(self.claim) else None]:
+            with _share(0.6, proving * max(1, self.claim.formula.size / 100)):
+                return self._proof(), None
+            with _share(0.5, 0.25 if number_parameters(self.claim) else refuting):
+                if witness := self._counterexample(self.claim):
+                    return None, witness
         return None, None
 
     def decide(self) -> Findings | None:

@@ -26,7 +26,7 @@ from kernelalgebra.search.trees import simplified
 Hint = tuple[str, Findings]
 Prove = Callable[[Claim], Findings | None]
 _SMALLER = ("[0,inf)", "(0,inf)", "[-1,1]", "(-1,1)", "[0,1]")
-_SECONDS_EACH = 0.4
+_SECONDS_EACH = 0.3
 
 
 def find_hints(claim: Claim, witness: Counterexample | None, rules: frozenset[str]) -> Iterator[Hint]:
@@ -34,7 +34,9 @@ def find_hints(claim: Claim, witness: Counterexample | None, rules: frozenset[st
 
     def proved(other: Claim, judgment: str = "psd") -> Findings | None:
         with suppress(OutOfTime), time_limit(_SECONDS_EACH):
-            if case := find_proof(other, rules, judgment):
+            hopeless = judgment == "psd" and refute_quickly(other)
+            thorough = other.domain.dimension == 1 != claim.domain.dimension
+            if not hopeless and (case := find_proof(other, rules, judgment, thorough=thorough)):
                 return Findings("valid", other, certificate=certificate_of([case]), judgment=judgment)
         return None
 
@@ -69,7 +71,7 @@ def _dimensions(claim: Claim, witness: Counterexample | None, proved: Prove) -> 
     best, refuted = None, witness if claim.domain.dimension is None else None
     failing = high
     while high - low > 1:
-        middle = (low + high) // 2
+        middle = min((low + high) // 2, low + 1 + low // 2)  # most bounds are low
         sized = next(_variants(claim, "domain", iter([family.with_dimension(middle)])), None)
         found = sized and proved(sized)
         if sized and not found and (smaller := refute_quickly(sized)):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import tee
 from typing import TypeVar
 
-from kernelalgebra.algebra.budget import Undecided, Unproved, checkpoint, written_size
+from kernelalgebra.algebra.budget import Undecided, Unproved, checkpoint
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.forms import Position
 from kernelalgebra.checker.facts import KERNELS, Fact, derive
@@ -68,7 +68,7 @@ class Prover:
         # The dimension that a radial goal must reach.
         self.dimension = ZERO
         self.guesses = self._allowance = 0
-        self._largest_guess = 150 + 5 * written_size(claim.formula)
+        self._largest_guess = 150 + 5 * claim.formula.size
         self._readings: dict[tuple[Context, Expr], Iterator[Reading]] = {}
         self.failures: dict[Expr, Undecided] = {}
         self._answers: dict[tuple[str, Context, Expr, Expr], Fact | Undecided] = {}
@@ -125,7 +125,7 @@ class Prover:
         """A fact for a goal that the search made up. Its spelling only matters, and is `exact`, inside a function."""
         if not self.guesses:
             self._allowance = _MAX_GOALS
-        if self.guesses >= _MAX_GUESSES or self._allowance <= 0 or written_size(goal) > self._largest_guess:
+        if self.guesses >= _MAX_GUESSES or self._allowance <= 0 or goal.size > self._largest_guess:
             raise Undecided("the search went too deep")
         self.guesses += 1
         try:

@@ -52,6 +52,7 @@ from kernelalgebra.language.tree import (
 
 Power = tuple[Expr, Expr]
 _MAX_CANCELLED = 60
+_MAX_SUNK = 6  # A higher power stays out of the denominator, where it would be multiplied out.
 
 
 def place_of(context: Context, expr: Expr) -> Position:
@@ -209,7 +210,7 @@ def _raised(base: Expr, exponent: Expr) -> Expr:
 def quotient(coefficient: Rational, powers: Iterable[Power]) -> Expr:
     above, below = [number(abs(coefficient.numerator))], [number(coefficient.denominator)]
     for base, exponent in powers:
-        sinks = is_negated(exponent) and base is not E and exponent.op == "number"
+        sinks = is_negated(exponent) and base is not E and exponent.op == "number" and exponent.value > -_MAX_SUNK
         (below if sinks else above).append(_raised(base, -exponent if sinks else exponent))
     top, bottom = (mul(*(f for f in side if f is not ONE)) for side in (above, below))
     result = top if bottom is ONE else top / bottom

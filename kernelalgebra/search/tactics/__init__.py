@@ -21,6 +21,7 @@ QUICK: dict[str, list[Tactic]] = {
     "psd": [
         structure.as_written_shows,
         respelling.by_filled_value,
+        structure.by_long_warp,
         composition.space_time,
         structure.by_parts,
         expansion.exponential,

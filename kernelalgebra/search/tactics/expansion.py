@@ -47,22 +47,21 @@ def exponential(prover: Prover, context: Context, goal: Expr) -> Fact:
             half = form_of(context, diagonal(tree(context, form - mixed))) * Fraction(1, 2)
             half = linearised(context, half)
         # Distances are left to Schoenberg's rule.
-        need(
-            mixed.terms
-            and not any(
-                a.kind in ("abs", "base", "pow", "acos", "log", "where") and len(points_of(a)) == 2 for a in mixed.atoms
-            )
-        )
+        kinds = {atom.kind for atom in mixed.nested_atoms() if len(points_of(atom)) == 2}
+        need(mixed.terms and not kinds & {"abs", "base", "pow", "acos", "log", "where"})
         fact = prover.step(context, "exp", prover.guess("psd", context, spelled(context, exponent, mixed)))
         if not points_of(half):
             return prover.scaled(fact, fn.exp(tree(context, half * 2))) if half.terms else fact
         return prover.step(context, "conjugate", fact, fn.exp(tree(context, half)))
 
+    def by_distance() -> Fact:
+        prover.allows("schoenberg")
+        return prover.step(context, "schoenberg", prover.prove("cnd", context, -exponent))
+
+    if contains(exponent, "sum") and contains(exponent, "sin", "abs"):
+        return first(lambda tactic: tactic(), [by_distance, by_splitting])
     need(select(form_of(context, exponent), "xy").terms)
-    with suppress(Undecided):
-        return by_splitting()
-    prover.allows("schoenberg")
-    return prover.step(context, "schoenberg", prover.prove("cnd", context, -exponent))
+    return first(lambda tactic: tactic(), [by_splitting, by_distance])
 
 
 def _separable(prover: Prover, context: Context, form: Form, factor: Fact | None = None) -> list[Fact]:

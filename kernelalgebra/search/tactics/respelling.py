@@ -23,7 +23,7 @@ from kernelalgebra.language.tree import (
     transform,
 )
 from kernelalgebra.search.prover import Prover, first, need
-from kernelalgebra.search.trees import form_of, reduced_product, tree
+from kernelalgebra.search.trees import factored_tree, form_of, reduced_product, tree
 
 
 def by_filled_value(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -81,7 +81,13 @@ def _spellings(context: Context, goal: Expr) -> Iterator[Expr]:
     for change in (_half_angle, _through_delta, _unguarded):
         if (other := transform(written, change)) is not written:
             yield other
-    yield tree(context, form_of(context, goal))
+    plain = tree(context, form_of(context, goal))
+
+    def over_one_denominator(term: Expr) -> Expr:
+        is_split = term.op == "exp" and term.args[0].op == "add" and len(term.points) == 2
+        return fn.exp(factored_tree(context, form_of(context, term.args[0]))) if is_split else term
+
+    yield from dict.fromkeys([transform(plain, over_one_denominator), plain])
 
 
 def respelled(prover: Prover, context: Context, goal: Expr) -> Fact:

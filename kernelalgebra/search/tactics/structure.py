@@ -36,6 +36,7 @@ from kernelalgebra.language.tree import (
 from kernelalgebra.search.prover import Prover, first, in_groups, need
 from kernelalgebra.search.trees import quotient
 
+_LONG_WARP = 10
 Factors = list[tuple[Expr, Expr]]
 
 
@@ -96,9 +97,10 @@ def by_parts(prover: Prover, context: Context, goal: Expr) -> Fact:
 def over_coordinates(prover: Prover, judgment: str, context: Context, goal: Expr) -> Fact:
     body, places = goal.args[0], context.positions(goal.args[0])
     rule = "coordinate_sum" if goal.op == "sum" else "coordinate_product"
-    if places[1:]:
+    if places[1:] or (judgment == "cnd" and context.shapes(body)):
         with suppress(Undecided):
             return prover.step(context, rule, _by_warp(prover, judgment, context, body))
+    if places[1:]:
         parts = [_restricted(context, body, at, goal.op) for at in places]
         return prover.guess(judgment, context, add(*parts) if goal.op == "sum" else mul(*parts))
     return prover.step(context, rule, prover.prove(judgment, context, body))
@@ -128,13 +130,16 @@ def by_product(
 ) -> Fact:
     """c * f(x) * k1 * k2 * ... * f(y)."""
 
+    negative = [pair for pair in factors if pair[0].op == "number" and pair[0].value < 0 and pair[1].op == "number"]
+    factors = [(-b, e) if (b, e) in negative else (b, e) for b, e in factors] + [(-ONE, e) for _, e in negative]
+
     def side(points: str) -> Factors:
         return [pair for pair in factors if pair[0].points | pair[1].points == set(points)]
 
     flips = Counter(e.value % 2 for base, e in side("") if base is -ONE and e.op == "number")[1] % 2
     scale = product_of([pair for pair in side("") if pair[0] is not -ONE])
     left, pieces = product_of(side("x")), [product_of([pair]) for pair in side("xy")]
-    right = product_of(side("y"))
+    right, pieces = product_of(side("y")), pieces if invented or flips else _with_decays(pieces)
     need(len(pieces) > 1 or scale is not ONE or left is not ONE or (invented and pieces))
     if swap(left) is not right and not context.equal(swap(left), right):
         need(context.equal(-swap(left), right))
@@ -160,6 +165,21 @@ def by_product(
     # A minus sign belongs to the scale, or to a factor that is a sum.
     sums = [i for i, (base, e) in enumerate(side("xy")) if base.op == "add" and e.op == "number" and e.value % 2 == 1]
     return first(signed, [*sums[:3], None] if flips else [None])
+
+
+def _with_decays(pieces: list[Expr]) -> list[Expr]:
+    """With each polynomial in a distance joined to the next exponential of it, as in Matern's kernels."""
+
+    def distances(piece: Expr) -> set[Expr]:
+        return {term for term in subterms(piece) if term.op in ("norm", "abs", "sqrt") and len(term.points) == 2}
+
+    joined: list[Expr] = []
+    for piece in pieces:
+        pair = {joined[-1].op, piece.op} if joined else set()
+        if pair == {"add", "exp"} and distances(joined[-1]) & distances(piece):
+            piece = mul(joined.pop(), piece)
+        joined.append(piece)
+    return joined
 
 
 def _groups_or_whole(pieces: list[Expr], attempt: Callable[[list[Expr]], Fact], smaller: bool) -> list[Fact]:
@@ -189,7 +209,7 @@ def _line_holding(context: Context, g: Expr) -> Domain:
     return parse_domain(f"{opening}{low},{high}{')' if values.high_open else ']'}")
 
 
-def _by_warp(prover: Prover, judgment: str, context: Context, goal: Expr) -> Fact:
+def _by_warp(prover: Prover, judgment: str, context: Context, goal: Expr, least_size: int = 1) -> Fact:
     """A kernel on a line, of g(x) and g(y)."""
     prover.allows("input_map")
     written = as_written(goal)
@@ -205,7 +225,13 @@ def _by_warp(prover: Prover, judgment: str, context: Context, goal: Expr) -> Fac
         return prover.step(context, "input_map", prover.prove(judgment, line, admitted(line, plain)), g)
 
     maps = (t for t in subterms(written) if t.points == {"x"} and context.shapes(t) == context.shapes(goal))
-    return first(attempt, sorted(maps, key=lambda term: -term.depth)[:8])
+    return first(attempt, sorted((g for g in maps if g.size >= least_size), key=lambda term: -term.depth)[:8])
+
+
+def by_long_warp(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """A long map is set aside at once, since expanding it would hide the rest."""
+    need(goal.size > 2 * _LONG_WARP)
+    return _by_warp(prover, "psd", context, goal, _LONG_WARP)
 
 
 def by_warp(prover: Prover, context: Context, goal: Expr) -> Fact:

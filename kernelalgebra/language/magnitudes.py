@@ -1,0 +1,35 @@
+"""Refusing powers that are too large to work with, before anything tries."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+
+from kernelalgebra.errors import FormulaError
+from kernelalgebra.language import limits
+from kernelalgebra.language.tree import Expr, subterms
+
+_ARITHMETIC: dict[str, Callable[..., float]] = {
+    "add": lambda *terms: sum(terms),
+    "mul": lambda *factors: math.prod(factors),
+    "neg": operator.neg,
+    "div": operator.truediv,
+    "pow": math.pow,
+}
+
+
+@lru_cache(maxsize=256)
+def require_modest_powers(formula: Expr) -> None:
+    rough: dict[Expr, float] = {}
+    for term in subterms(formula):
+        if term.op == "pow" and abs(rough.get(term.args[1], 0)) > limits.MAX_EXPONENT:
+            raise FormulaError(f"the exponent {str(term.args[1])[:40]} is past the limit of {limits.MAX_EXPONENT:,}")
+        with suppress(KeyError, ValueError, ZeroDivisionError):  # not plain arithmetic, or not defined
+            try:
+                arguments = [rough[arg] for arg in term.args]
+                rough[term] = float(term.value) if term.op == "number" else _ARITHMETIC[term.op](*arguments)
+            except OverflowError:
+                rough[term] = math.inf
