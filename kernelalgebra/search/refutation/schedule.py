@@ -43,9 +43,9 @@ _STRATEGIES = [
     Strategy(clusters, 5_000, 0.7, 8),
     Strategy(partial(_floating, "clouds"), 7_000, 1, 24),
     Strategy(twins, 7_000, 1, 3),
-    Strategy(partial(_floating, "lattices"), 9_000, 0.7, math.inf),
+    Strategy(partial(_floating, "lattices"), 9_000, 0.45, math.inf),
     Strategy(partial(_floating, "stars"), 12_000, 0.7, math.inf),
-    Strategy(partial(_floating, "descent"), 60_000, 0.3, 12),
+    Strategy(partial(_floating, "descent"), 60_000, 0.15, 12),
 ]
 
 
