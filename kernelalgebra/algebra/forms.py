@@ -86,6 +86,10 @@ def tidy(value: Rational) -> Rational:
     return top if bottom == 1 else value
 
 
+def magnitude(value: Rational) -> Rational:
+    return -value if value < 0 else value
+
+
 def rational_power(base: Rational, exponent: int) -> Rational:
     if (max(abs(base.numerator), base.denominator).bit_length() - 1) * abs(exponent) > MAX_BITS:
         raise Undecided("a number is too large to work out")

@@ -16,6 +16,7 @@ from kernelalgebra.algebra.forms import (
     Form,
     Rational,
     constant,
+    magnitude,
     make_atom,
     product,
     rational_power,
@@ -48,7 +49,7 @@ def _primes(value: Rational) -> Powers:
 def _nonnegative_factors(context: Context, form: Form) -> Powers:
     """A form that is not negative or identically zero, as a product of powers of such forms."""
     coefficient, factors = factored(form)
-    settled: Powers = _primes(abs(coefficient))
+    settled: Powers = _primes(magnitude(coefficient))
     unsettled: Powers = []
     for factor, count in factors.items():
         value = value_of(factor)
@@ -122,7 +123,9 @@ def _factor_power(context: Context, factor: Atom | Form, exponent: Form) -> Form
     return product(
         power(context, value, part)
         if part.rational is not None
-        else term([(make_atom("pow", (value, part * (1 / Fraction(abs(part.content))))), abs(part.content))])
+        else term(
+            [(make_atom("pow", (value, part * (1 / Fraction(magnitude(part.content))))), magnitude(part.content))]
+        )
         for part in parts
     )
 
@@ -151,7 +154,7 @@ def log(context: Context, form: Form) -> Form:
         return context.atom("log", _size(context, factor))
 
     # This is log|form|, which is what a `base` that may be negative needs.
-    return total(of_factor(factor) * count for factor, count in [*_primes(abs(coefficient)), *factors.items()])
+    return total(of_factor(factor) * count for factor, count in [*_primes(magnitude(coefficient)), *factors.items()])
 
 
 def _size(context: Context, factor: Atom | Form) -> Form:
@@ -162,7 +165,7 @@ def _size(context: Context, factor: Atom | Form) -> Form:
         if values.low >= 0
         else -value
         if values.high <= 0
-        else context.atom("abs", value.primitive) * abs(value.content)
+        else context.atom("abs", value.primitive) * magnitude(value.content)
     )
 
 
@@ -174,7 +177,7 @@ def absolute(context: Context, form: Form) -> Form:
     return product(
         _raised(factor, count) if count % 2 != 1 else power(context, _size(context, factor), constant(count))
         for factor, count in factors.items()
-    ) * abs(coefficient)
+    ) * magnitude(coefficient)
 
 
 def sign(context: Context, form: Form) -> Form:

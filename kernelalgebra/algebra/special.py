@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING
 
 from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import checkpoint
-from kernelalgebra.algebra.forms import NOTHING, PI_FORM, UNIT, Form, constant, product, require_affordable, term, total
+from kernelalgebra.algebra.forms import (
+    NOTHING,
+    PI_FORM,
+    UNIT,
+    Form,
+    Rational,
+    constant,
+    product,
+    require_affordable,
+    term,
+    total,
+)
 from kernelalgebra.algebra.intervals import point
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.tree import PI, Expr, node
@@ -21,7 +32,13 @@ HALF = Fraction(1, 2)
 _PRODUCTS_PER_WAVE = 20  # what one product of two waves costs
 _PI = next(iter(PI_FORM.terms))
 # cos(t*pi)^2 for the t in [0, 1/2] at which it is rational.
-_SQUARED_COSINES = {0: 1, Fraction(1, 6): Fraction(3, 4), Fraction(1, 4): HALF, Fraction(1, 3): Fraction(1, 4), HALF: 0}
+_SQUARED_COSINES: dict[Rational, Rational] = {
+    0: 1,
+    Fraction(1, 6): Fraction(3, 4),
+    Fraction(1, 4): HALF,
+    Fraction(1, 3): Fraction(1, 4),
+    HALF: 0,
+}
 # Functions that the normal form spells through others.
 SPELLINGS: dict[str, Callable[..., Expr]] = {
     "sqrt": lambda t: t**HALF,
@@ -57,7 +74,7 @@ def sine(context: Context, angle: Form) -> Form:
 def cosine(context: Context, angle: Form) -> Form:
     for monomial, count in angle.ordered:
         part = Form({monomial: 1})
-        if part.atom and part.atom.kind == "acos" and count.denominator <= 2 and abs(count) <= 20:
+        if part.atom and part.atom.kind == "acos" and count.denominator <= 2 and -20 <= count <= 20:
             value = part.atom.args[0]
             cos = _root(context, (value + 1) * HALF) if count % 1 else value
             sin = _root(context, (-value + 1) * HALF if count % 1 else -(value**2) + 1) * (1 if count > 0 else -1)
@@ -166,7 +183,7 @@ def _bessel(kind: str) -> Callable[[Context, Form, Form], Form]:
         if not value.terms and (not order.terms or context.signs.of(order).nonzero):
             return NOTHING if order.terms else UNIT
         steps = (order - HALF).rational
-        if kind == "besselj" and steps in range(8) and context.signs.of(value).positive:
+        if kind == "besselj" and steps is not None and steps in range(8) and context.signs.of(value).positive:
             return _half_order_bessel(context, int(steps), value)
         return context.atom(kind, order, value)
 
@@ -204,4 +221,5 @@ IDENTITIES: dict[str, Callable[..., Form]] = {
     "floor": _floor,
     "besselj": _bessel("besselj"),
     "besseli": _bessel("besseli"),
-} | {kind: _odd(kind) for kind in ("atan", "asinh", "erf")}
+    **{kind: _odd(kind) for kind in ("atan", "asinh", "erf")},
+}

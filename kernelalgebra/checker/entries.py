@@ -83,14 +83,14 @@ def _inputs(term: Expr) -> list[Expr]:
     return list(dict.fromkeys(found for arg in term.args if arg.points for found in _inputs(arg)))
 
 
-def _scaled_products(points: Sequence[Point]) -> Any:
+def _scaled_products(points: Sequence[Sequence[Any]]) -> Any:
     """A multiple of the matrix of inner products, in whole numbers. None unless the points are short fractions."""
     scale = 1
     for value in (value for point in points for value in point):
         if not isinstance(value, fmpq) or max(value.height_bits(), scale.bit_length()) > _SHORT_BITS:
             return None
         scale = math.lcm(scale, int(value.q))
-    whole = fmpz_mat([[(value * scale).p for value in point] for point in points])
+    whole = fmpz_mat([[int(value * scale) for value in point] for point in points])
     return whole * whole.transpose()
 
 

@@ -13,6 +13,7 @@ from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.precision import precision
 from kernelalgebra.algebra.scalars import Gap, tree_of
 from kernelalgebra.checker.entries import STRICT, constant
+from kernelalgebra.errors import FormulaError
 from kernelalgebra.language.assumptions import Assumptions
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import REALS
@@ -60,5 +61,5 @@ def fails_for_all_parameters(claim: Claim, points: list[list[Expr]], weights: li
         context = Context.of(Claim(value, REALS, Assumptions(on_parameters)))
         context.require_defined(value)
         return context.holds(value < 0 if weights else differs(value, 0))
-    except Undecided:
+    except (Undecided, FormulaError):
         return False

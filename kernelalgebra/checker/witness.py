@@ -90,7 +90,9 @@ def confirm(claim: Claim, counterexample: Counterexample) -> Confirmed:
         if len(witness.points) * _values_held(instance) > limits.MAX_VALUES:
             raise CertificateError(f"the points and the formula need more than {limits.MAX_VALUES:,} numbers")
         numbers = [value for symbol, value in values.items() if not claim.assumptions.kind(symbol)]
-        for bits in PRECISIONS:
+        # Long weights are there to cancel, which costs about twice their length in bits.
+        needed = min(6 * max(map(len, witness.weights or [""])), PRECISIONS[-1])
+        for bits in (bits for bits in PRECISIONS if bits >= needed):
             try:
                 with precision(bits):
                     points = _admitted(instance, numbers, witness)

@@ -56,7 +56,8 @@ BRANCHES = listed(
     where(U == 0, V, 1/U); where(U == V, U - W, V); where(U >= 0, sqrt(U), sqrt(-U)); where(U, abs(V), sign(U));
     where(U < V, abs(U - V), min(U, W)); where(U > 0 and V > 0, sqrt(U*V), W); where(integer(U), (-1)^U, V);
     where(U > 0, sum(abs(U)), 0); where(U == 0, sum(U*V), V); where(U > 0, log(sum(U)), 1); where(U == V, W, 0);
-    where(U == U[0], sum(U) + U[-1], V); where(U > 0 or V > 0, abs(U), 0); delta(U, V)"""
+    where(U == U[0], sum(U) + U[-1], V); where(U > 0 or V > 0, abs(U), 0); delta(U, V);
+    where(U < V, U, V); where(U >= V, W + 2*(V - U), W)"""
 )
 VECTORS = listed(
     """sum(U); sum(U); sum(U*V); dot(U, V); norm(U); norm(U)^2; norm(U, 1); norm(U, inf); norm(U, V); prod(U); U[0];

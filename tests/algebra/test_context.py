@@ -93,6 +93,8 @@ def test_a_statement_needs_its_domain(statement, narrow, wide):
         ("exp(2*sin(x)^2) == exp(1 - cos(2*x))", "exp(2*sin(x)^2) == exp(1 + cos(2*x))"),
         ("1 - 2*sin(x)*cos(x) >= 0", "1 - 2*sin(x)*cos(x) > 0"),
         ("cos(acos(sin(x))) == sin(x)", "acos(cos(x)) == x"),
+        ("where(x > 0, x, y) == where(x <= 0, y, x)", "where(x > 0, x, y) == where(x < 0, y, x)"),
+        ("where(x < y, 3*x - y, 2*y) == 3*min(x, y) - y", "where(x < y, 3*x - y, 2*y) == 3*max(x, y) - y"),
         ("0^0 == 1", "log(-1)^0 == 1"),
     ],
 )

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from kernelalgebra.algebra import forms
 from kernelalgebra.checker.certificate import read_condition, replay
 from kernelalgebra.errors import CertificateError, FormulaError
 from kernelalgebra.language import limits
@@ -107,6 +108,14 @@ def repeated(rule, start, times, copies):
 def test_a_short_certificate_cannot_build_something_huge(proof, reason):
     with rejected(reason):
         check([case(proof)])
+
+
+def test_an_elimination_that_grows_too_large_is_refused(monkeypatch):
+    table = [case(by("finite_table", "min(x, y)"))]
+    assert check(table, "min(x, y)", "{1,2,3,4}")
+    monkeypatch.setattr(forms, "MAX_PRODUCTS", 8)
+    with rejected("an expansion is too large"):
+        check(table, "min(x, y)", "{1,2,3,4}")
 
 
 @pytest.mark.parametrize("text", ["x > 0", "dim > 1", "b > 0", "l[5] > 0", "sum(l) > 0", "[a, a] > 0"])

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from kernelalgebra.algebra.budget import checkpoint
 from kernelalgebra.algebra.context import Context
-from kernelalgebra.algebra.forms import UNIT, Form, total
+from kernelalgebra.algebra.forms import UNIT, Form, require_affordable, total
 from kernelalgebra.algebra.powers import power
 from kernelalgebra.algebra.space import reads_whole_vectors
 from kernelalgebra.checker.facts import Fact, insist
@@ -110,6 +110,7 @@ def require_semidefinite(context: Context, matrix: list[list[Form]]) -> None:
             break
         scaled = [entry * power(context, matrix[pivot][pivot], -UNIT) for entry in matrix[pivot]]
         live.remove(pivot)
+        require_affordable(sum(len(scaled[j].terms) for j in live) * sum(len(matrix[i][pivot].terms) for i in live))
         matrix = [[matrix[i][j] - matrix[i][pivot] * scaled[j] for j in live] for i in live]
     insist(len(live) <= _MAX_MINORS, "the matrix is not shown to be semidefinite")
     for size in range(1, len(live) + 1):
