@@ -36,17 +36,24 @@ def without_zero_divisors(claim: Claim) -> tuple[Claim, list[Expr]]:
             while divisor.op in ("sqrt", "abs") or (divisor.op == "pow" and divisor.args[1].op == "number"):
                 divisor = divisor.args[0]
             context.require_defined(divisor)
-            if context.holds(differs(divisor, 0)):
+            if _is_nonzero(context, divisor):
                 continue
             if context.shapes(divisor):
                 added.append(differs(divisor, 0))
             else:
                 parts = (value_of(factor) for factor in factored(context.form(divisor))[1])
                 added += [
-                    written(context, Relation("!=", part)) for part in parts if not context.holds(differs(part.expr, 0))
+                    written(context, Relation("!=", part)) for part in parts if not _is_nonzero(context, part.expr)
                 ]
     added = list(dict.fromkeys(added))
     return (replace(claim, assumptions=claim.assumptions.adding(added)) if added else claim), added
+
+
+def _is_nonzero(context: Context, value: Expr) -> bool:
+    """The solver is slow to load, and of no use for a product of parameters of which nothing is assumed."""
+    if not context.shapes(value) and not context.facts and len(context.form(value).terms) == 1:
+        return context.evidently(differs(value, 0))
+    return context.holds(differs(value, 0))
 
 
 def _unconditional(expr: Expr) -> list[Expr]:

@@ -14,7 +14,7 @@ from kernelalgebra.checker.facts import KERNELS, Fact, derive
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import Domain
-from kernelalgebra.language.tree import ONE, POINTS, ZERO, Expr, as_written
+from kernelalgebra.language.tree import ONE, POINTS, ZERO, Expr, as_written, contains, node
 from kernelalgebra.search.abstraction import Reading, readings
 from kernelalgebra.search.screen import Screen
 from kernelalgebra.search.trees import form_of, reduced_product
@@ -38,6 +38,12 @@ class SearchContext(Context):
         other = super().on(domain)
         other.prover = self.prover
         return other
+
+    def holds(self, condition: Expr, at: Position = None) -> bool:
+        """Without the solver where the answer is plain."""
+        if condition.names <= {"pi"} and not contains(condition, "form") and self.evidently(node("not", condition), at):
+            return False
+        return super().holds(condition, at)
 
     def require(self, condition: Expr, reason: str, at: Position = None, subject: Expr | None = None) -> None:
         if not self.holds(condition, at):
