@@ -103,6 +103,19 @@ def test_an_identity_is_told_from_its_neighbour(true, false):
     assert not proves(false)
 
 
+@pytest.mark.parametrize(
+    ("left", "same", "other"),
+    [
+        ("(x*y + 1)^999", "(1 + y*x)^999", "(1 + y*x)^998"),
+        ("(x + 1)^999*(x*y)", "y*x*(x + 1)^999", "y*y*x*(x + 1)^999"),
+        ("(x + 1)^999 + (x + y)", "y + x + (x + 1)^999", "y*x*(x + 1)^999"),
+    ],
+)
+def test_trees_too_large_to_expand_are_equal_only_if_their_parts_are(left, same, other):
+    assert context_of().equal(parse(left), parse(same))
+    assert not context_of().equal(parse(left), parse(other))
+
+
 def test_a_branch_keeps_what_it_knows_to_itself():
     context, positive = context_of(), parse("x > 0")
     assert context.given(positive).holds(parse("abs(x) == x"))
