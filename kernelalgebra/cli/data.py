@@ -118,8 +118,8 @@ def _split_heading(rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
     if start is None:
         raise DataError("found no row of numbers" + (f": the last is {rows[-1].cells[:4]!r:.80}" if rows else ""))
     # Above a single column, "about 1.5" is a spoilt value and not a header.
-    if start == len(rows[-1].cells) == 1 and any(map(_DECIMAL.search, rows[0].cells)):
-        start = 0
+    if start and len(rows[-1].cells) == 1 and any(map(_DECIMAL.search, rows[start - 1].cells)):
+        start -= 1
     # pandas names columns 0, 1, 2, which shows when it has an index column or the data are written as decimals.
     first, rest = rows[start].cells, rows[start + 1 :]
     named = first if first[0] else first[1:]

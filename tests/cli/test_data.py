@@ -49,6 +49,8 @@ def test_a_first_row_of_small_whole_numbers_is_data(tmp_path):
         ("1,2\n3,4,5\n6,7,8\n", "line 1 has 2 value"),
         ("1,2x\n3,4\n", "line 1, column 2 is '2x'"),
         ("about 1.5\n2.5\n3.5\n", "line 1"),
+        ("time\nabout 1.5\n2.5\n3.5\n", "line 2"),
+        ("time\n１．５\n2.5\n3.5\n", "line 2"),
         ("a,b\nNA,NA\n3,4\n", "line 2, column 1 is 'NA'"),
         ("a,b\n1,2\n,4\n", "line 3, column 1 is ''"),
         ("a;b\n1,234;2\n3;4\n", "may mean 1234 or 1.234"),
