@@ -91,7 +91,7 @@ stream, interleave = map(intrinsic, (_stream, _interleave))
 def _economised(series: list[float], low: float, high: float, terms: int) -> tuple[float, ...]:
     """A power series in fewer terms, for the interval alone. Only the small tail is rounded on the way."""
     tail = Polynomial([0] * terms + series[terms:]).convert([low, high], Chebyshev).truncate(terms)
-    return tuple((Polynomial(series[:terms]) + tail.convert(kind=Polynomial)).coef.tolist())
+    return tuple(map(float, (Polynomial(series[:terms]) + tail.convert(kind=Polynomial)).coef.real))
 
 
 # Adding this rounds to a whole number, and leaves that number in the low bits.
