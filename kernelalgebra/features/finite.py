@@ -59,7 +59,7 @@ class Finite:
         if 1 < count <= _MAX_REDUCED and not (is_polynomial and self.setting.varies_freely):
             with suppress(Undecided):
                 listed = self._terms(self._given)
-                if (fewer := reduced(self.setting, listed)) is not listed:
+                if (fewer := reduced(self.setting, listed, degree)) is not listed:
                     return nodes.Explicit(fewer)
         return self._given
 

@@ -16,15 +16,16 @@ from kernelalgebra.language.tree import Expr, X, equals, mul, substitute
 from kernelalgebra.search.trees import tree
 
 _MAX_BASIS, _MAX_MEMBERS = 400, 8
+# Higher powers of sines and cosines take seconds to write as sums of harmonics.
+_MAX_LINEARISED = 16
 
 
-def reduced(setting: Setting, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+def reduced(setting: Setting, terms: tuple[Term, ...], degree: int) -> tuple[Term, ...]:
     """Dependence is read from the normal form, with the equations of spheres, simplices and finite sets."""
     context, equations = setting.context, list(_equations(setting))
     indicators = _indicators(setting)
-    forms = [
-        _lowered(linearised(context, context.form(substitute(term.feature, indicators))), equations) for term in terms
-    ]
+    forms = [context.form(substitute(term.feature, indicators)) for term in terms]
+    forms = [_lowered(linearised(context, f) if degree <= _MAX_LINEARISED else f, equations) for f in forms]
     rows = list(map(_by_function, forms))
     basis = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: sum(max(e, -e) for _, e in key))
     if len(basis) > _MAX_BASIS or (len(basis) >= len(terms) and _rank(forms) == len(terms)):
