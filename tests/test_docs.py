@@ -13,16 +13,15 @@ from pathlib import Path
 
 import matplotlib
 import pytest
-import typer
 
-from kernelalgebra.cli import BAD_INPUT, build, main
+from kernelalgebra.cli import build, main
+from kernelalgebra.cli.options import STATUS
 
 ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
 WITH_COMMANDS = ("README.md", "docs/tutorial.md", "docs/grading.md", "docs/playground.md")
 BLOCK = re.compile(r"(?:`(?P<file>[\w/]+\.\w+)`:\n\n)?^```(?P<language>\w*)\n(?P<body>.*?)^```$", re.M | re.S)
 COMMAND = re.compile(r"^(?:\$ )?(?:uv run (?:--extra \w+ |--\S+ )*)?kernelalgebra (.*)\n", re.M)
-STATUS = {"valid": 0, "invalid": 1, "conditional": 3, "unknown": 4}
 
 
 def run_python(source, names, place):
@@ -46,13 +45,13 @@ def run_command(line, capsys):
         *arguments, _, target = arguments
     if arguments[0] == "serve":
         # It would never return. The playground's own tests start it.
-        typer.main.get_command(build()).commands["serve"].make_context("serve", arguments[1:])
+        build().commands["serve"].make_context("serve", arguments[1:])
         return ""
     capsys.readouterr()
     with pytest.raises(SystemExit) as stop:
         main(arguments)
     output = capsys.readouterr()
-    assert stop.value.code != BAD_INPUT, f"{line}: {output.err}"
+    assert stop.value.code != STATUS["error"], f"{line}: {output.err}"
     if verdict := re.search(rf"  # ({'|'.join(STATUS)})\b", line):
         assert stop.value.code == STATUS[verdict[1]], line
     if target:

@@ -36,13 +36,8 @@ class Unproved(Undecided):
         return f"{reason}, but {_shown(self.condition)} is not established"
 
 
-def written_size(expr: Expr) -> int:
-    """The number of nodes when shared subterms are written out, which can be exponentially more than are stored."""
-    return expr.size
-
-
 def _shown(expr: Expr) -> str:
-    return "this" if contains(expr, "form") or written_size(expr) > 1000 else str(expr)
+    return "this" if contains(expr, "form") or expr.size > 1000 else str(expr)
 
 
 @contextmanager

@@ -133,6 +133,7 @@ class Problem:
         solver.set(
             rlimit=self.context.effort, timeout=max(1, int(1000 * min(seconds_left(), self.context.effort / 2e5)))
         )
+        solver.set(ctrl_c=False)  # or z3 would swallow the user's Ctrl-C
         solver.from_string("\n".join(self.lines))
         answer = solver.check()
         checkpoint()

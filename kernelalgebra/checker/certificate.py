@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import kernelalgebra.checker.rules  # noqa: F401  (registers the rules)
-from kernelalgebra.algebra.budget import Undecided, checkpoint, written_size
+from kernelalgebra.algebra.budget import Undecided, checkpoint
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.checker.example import require_example
 from kernelalgebra.checker.facts import Fact, admitted, derive, insist
@@ -25,7 +25,7 @@ from kernelalgebra.language.assumptions import require_condition
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import parse_domain
 from kernelalgebra.language.parser import parse
-from kernelalgebra.language.tree import ONE, RESERVED, Expr, add, any_of, conjuncts
+from kernelalgebra.language.tree import ONE, RESERVED, Expr, any_of, conjuncts
 
 MAX_NODES = 1_000_000
 
@@ -118,9 +118,9 @@ def _replay_step(context: Context, step: object, earlier: list[Fact]) -> Fact:
     arguments = [_read_argument(context.claim, text) for text in texts]
     space = context.on(parse_domain(domain)) if domain else context
     premises = [earlier[place] for place in places]
-    insist(written_size(add(*(premise.expr for premise in premises))) <= MAX_NODES, "the premises are too large")
+    insist(sum(premise.expr.size for premise in premises) <= MAX_NODES, "the premises are too large")
     fact = derive(space, field(step, "rule", str), premises, arguments)
-    insist(written_size(fact.expr) <= MAX_NODES, "the expression is too large")
+    insist(fact.expr.size <= MAX_NODES, "the expression is too large")
     insist(fact.expr.depth <= 4 * limits.MAX_NESTING, "the expression is nested too deeply")
     return fact
 

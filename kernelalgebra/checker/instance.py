@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from kernelalgebra.algebra.budget import Undecided, checkpoint, written_size
+from kernelalgebra.algebra.budget import Undecided, checkpoint
 from kernelalgebra.algebra.scalars import MAX_BITS, rational
 from kernelalgebra.errors import CertificateError
 from kernelalgebra.language import limits
@@ -55,7 +55,7 @@ def instantiate(claim: Claim, values: Mapping[str, Expr], dimension: int) -> Cla
     calls = Counter(
         term.value for term in subterms(all_of([claim.formula, *claim.assumptions.conditions])) if term.op == "apply"
     )
-    if sum(count * written_size(values[symbol]) for symbol, count in calls.items()) > _MAX_PUT_IN:
+    if sum(count * values[symbol].size for symbol, count in calls.items()) > _MAX_PUT_IN:
         raise CertificateError("the formulas of the declared functions are too long")
 
     def sized(declaration: Declaration, value: Expr) -> Expr:
@@ -83,7 +83,7 @@ def instantiate(claim: Claim, values: Mapping[str, Expr], dimension: int) -> Cla
     conditions = tuple(transform(condition, fill) for condition in claim.assumptions.conditions)
     formula = transform(claim.formula, fill)
     # Nested functions can double the text at each level.
-    if written_size(all_of([formula, *conditions])) > 5 * limits.MAX_CHARACTERS:
+    if all_of([formula, *conditions]).size > 5 * limits.MAX_CHARACTERS:
         raise CertificateError("the claim is too long once the values are put in")
     return Claim(formula, domain, Assumptions(conditions))
 

@@ -4,45 +4,50 @@ from __future__ import annotations
 
 import json
 import re
-from enum import StrEnum
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from kernelalgebra.cli import options
 from kernelalgebra.errors import FormulaError
 
 if TYPE_CHECKING:
     from kernelalgebra.result import Result
 
-STATUS = {"valid": 0, "invalid": 1, "error": 2, "conditional": 3, "unknown": 4}
+FORMATS = ("text", "json", "markdown", "latex", "html")
 # With many formulas, the exit status is that of the first of these to occur.
 _WORST_FIRST = ("error", "invalid", "unknown", "conditional", "valid")
 
 
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-    markdown = "markdown"
-    latex = "latex"
-    html = "html"
+def report(result: Result, format: str) -> None:
+    print(result.to_json(indent=1) if format == "json" else result.explain(format))
+    sys.exit(options.STATUS[result.verdict])
 
 
-def report(result: Result, format: Format) -> None:
-    print(result.to_json(indent=1) if format is Format.json else result.explain(format.value))
-    raise typer.Exit(STATUS[result.verdict])
-
-
+@click.command()
+@click.argument("formula", required=False)
+@options.domain
+@options.assume
+@options.format(*FORMATS)
+@options.rules
+@options.timeout
+@click.option("--file", type=options.PATH, help="Check each line of this file, and print a JSON line for each.")
 def command(
-    formula: Annotated[str | None, typer.Argument(help='A formula in x and y, such as "exp(-norm(x-y)^2)".')] = None,
-    domain: Annotated[str | None, typer.Option(help="Where the points lie: R^d, [0,1], S^2, ...")] = None,
-    assume: Annotated[str, typer.Option(help='Conditions and declarations, such as "s > 0, integer(n)".')] = "",
-    format: Annotated[Format, typer.Option(help="How to write the result.")] = Format.text,
-    rules: Annotated[str | None, typer.Option(help='"basic", or rule names separated by commas.')] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds after which the verdict is unknown.")] = 10,
-    file: Annotated[Path | None, typer.Option(help="Check each line of this file, and print a JSON line each.")] = None,
+    formula: str | None,
+    domain: str | None,
+    assume: str,
+    format: str,
+    rules: str | None,
+    timeout: float,
+    file: Path | None,
 ) -> None:
-    """Decide whether a kernel is valid. Exit status: 0 valid, 1 invalid, 2 bad input, 3 conditional, 4 unknown."""
+    """Decide whether a kernel is valid.
+
+    FORMULA is in x and y, such as "exp(-norm(x-y)^2)".
+    Exit status: 0 valid, 1 invalid, 2 bad input, 3 conditional, 4 unknown.
+    """
     from kernelalgebra.checking import check
 
     if (formula is None) == (file is None):
@@ -61,7 +66,7 @@ def command(
             print(json.dumps({"line": place, **data}), flush=True)
     if not verdicts:
         raise FormulaError(f"{file} has no formula in it")
-    raise typer.Exit(STATUS[next(verdict for verdict in _WORST_FIRST if verdict in verdicts)])
+    sys.exit(options.STATUS[next(verdict for verdict in _WORST_FIRST if verdict in verdicts)])
 
 
 def _fields(line: str, defaults: dict[str, str | None]) -> dict[str, str | None]:

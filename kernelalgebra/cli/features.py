@@ -3,34 +3,38 @@
 from __future__ import annotations
 
 import math
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+import sys
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from kernelalgebra.cli.check import STATUS
-from kernelalgebra.cli.settings import Settings, read_settings
+from kernelalgebra.cli import options
 from kernelalgebra.errors import DataError
 
 if TYPE_CHECKING:
     from kernelalgebra.features.maps import FeatureMap, TruncatedMap
 
 
-class Format(StrEnum):
-    text = "text"
-    latex = "latex"
-
-
+@click.command()
+@click.argument("formula")
+@options.domain
+@options.assume
+@options.settings
+@click.option("--order", type=int, help="Cut each series off after this order.")
+@click.option("--radius", type=float, help="With --order: bound the error up to this norm.")
+@click.option("--integral", is_flag=True, help="Write exponentials as integrals, not series.")
+@options.format("text", "latex")
+@options.timeout
 def command(
-    formula: Annotated[str, typer.Argument(help='A formula in x and y, such as "(x*y + 1)^3".')],
-    domain: Annotated[str | None, typer.Option(help="Where the points lie: R^2, [0,1], S^2, ...")] = None,
-    assume: Annotated[str, typer.Option(help='Conditions and declarations, such as "s > 0, integer(n)".')] = "",
-    settings: Settings = None,
-    order: Annotated[int | None, typer.Option(help="Cut each series off after this order.")] = None,
-    radius: Annotated[float | None, typer.Option(help="With --order: bound the error up to this norm.")] = None,
-    integral: Annotated[bool, typer.Option("--integral", help="Write exponentials as integrals, not series.")] = False,
-    format: Annotated[Format, typer.Option(help="How to write the map.")] = Format.text,
-    timeout: Annotated[float, typer.Option(help="Seconds to look for a proof.")] = 10,
+    formula: str,
+    domain: str | None,
+    assume: str,
+    settings: dict[str, str],
+    order: int | None,
+    radius: float | None,
+    integral: bool,
+    format: str,
+    timeout: float,
 ) -> None:
     """Print the feature map of a valid kernel. If it is not proved valid, the exit status is that of `check`."""
     from kernelalgebra.features import rendering
@@ -43,13 +47,13 @@ def command(
     if order is not None and integral:
         raise DataError("--order cuts a series off, so it cannot go with --integral")
     try:
-        phi = feature_map(kernel(formula.strip(), domain, assume).bind(**read_settings(settings)), timeout=timeout)
+        phi = feature_map(kernel(formula.strip(), domain, assume).bind(**settings), timeout=timeout)
     except NotProvedError as error:
-        typer.echo(f"no feature map: {error}", err=True)
-        raise typer.Exit(STATUS[error.verdict]) from None
+        click.echo(f"no feature map: {error}", err=True)
+        sys.exit(options.STATUS[error.verdict])
     cut = None if order is None else phi.truncate(order)
     features, notes = cut.symbolic() if cut else phi.symbolic(integral), _notes(phi, cut, radius)
-    if format is Format.text:
+    if format == "text":
         print(*notes, "", rendering.text(features), sep="\n")
     else:
         print(*(f"% {line}" for note in notes for line in note.splitlines()), sep="\n")

@@ -6,12 +6,13 @@ import csv
 import re
 import sys
 from collections import Counter
-from enum import StrEnum
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, TextIO
 
-import typer
+import click
 
+from kernelalgebra.cli import options
 from kernelalgebra.errors import DataError
 
 if TYPE_CHECKING:
@@ -21,22 +22,29 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 COLUMNS = ("answer", "outcome", "accepted", "line", "step", "reason", "unchecked lines")
 
 
-class Format(StrEnum):
-    text = "text"
-    csv = "csv"
-
-
+@click.command()
+@click.argument("answers", type=options.PATH, nargs=-1, required=True)
+@click.option("--claim", required=True, help="The formula whose validity is to be proved or refuted.")
+@options.domain
+@options.assume
+@options.rules
+@options.format("text", "csv")
+@options.timeout
+@options.output("A .csv file for a spreadsheet.")
 def command(
-    answers: Annotated[list[Path], typer.Argument(help="Text files, or folders of them.", show_default=False)],
-    claim: Annotated[str, typer.Option(help="The formula whose validity is to be proved or refuted.")],
-    domain: Annotated[str | None, typer.Option(help="The claim's domain.")] = None,
-    assume: Annotated[str, typer.Option(help="The claim's assumptions.")] = "",
-    rules: Annotated[str | None, typer.Option(help='Those that an answer may use: "basic", or a list.')] = None,
-    format: Annotated[Format, typer.Option(help="How to write the table.")] = Format.text,
-    timeout: Annotated[float, typer.Option(help="Seconds for each answer.")] = 10,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A .csv file for a spreadsheet.")] = None,
+    answers: Sequence[Path],
+    claim: str,
+    domain: str | None,
+    assume: str,
+    rules: str | None,
+    format: str,
+    timeout: float,
+    output: Path | None,
 ) -> None:
-    """Mark derivations, feature maps and counterexamples. Exit status: 0 if all are accepted, else 1; 2 bad input."""
+    """Mark derivations, feature maps and counterexamples.
+
+    ANSWERS are text files, or folders of them. Exit status: 0 if all are accepted, else 1; 2 for bad input.
+    """
     import chardet
 
     from kernelalgebra.grading import grade
@@ -50,7 +58,7 @@ def command(
         data = path.read_bytes()
         text = data.decode(chardet.detect(data, include_encodings=_ENCODINGS)["encoding"] or "utf-8", "replace")
         marks[_printable(str(path))] = grade(claim.strip(), text, domain, assume, rules, timeout)
-    if format is Format.csv:
+    if format == "csv":
         _write_csv(marks, sys.stdout)
     else:
         _write_text(marks)
@@ -58,10 +66,10 @@ def command(
         # Without the byte order mark, Excel garbles every name that is not ASCII.
         with output.open("w", encoding="utf-8-sig", newline="") as file:
             _write_csv(marks, file)
-    raise typer.Exit(0 if all(marks.values()) else 1)
+    sys.exit(0 if all(marks.values()) else 1)
 
 
-def _files(answers: list[Path]) -> list[Path]:
+def _files(answers: Sequence[Path]) -> list[Path]:
     files = []
     for answer in answers:
         if not answer.exists():

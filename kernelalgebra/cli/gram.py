@@ -8,11 +8,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated
+from typing import IO, TYPE_CHECKING
 
-import typer
+import click
 
-from kernelalgebra.cli.settings import Settings, read_settings
+from kernelalgebra.cli import options
 from kernelalgebra.errors import DataError
 
 if TYPE_CHECKING:
@@ -21,24 +21,33 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 0.5
 
 
+@click.command()
+@click.argument("formula")
+@click.argument("data", type=options.PATH)
+@click.argument("other", type=options.PATH, required=False)
+@options.settings
+@options.domain
+@options.assume
+@options.output("A .npy or .csv file. Without it, CSV is printed.")
 def command(
-    formula: Annotated[str, typer.Argument(help="The kernel, in x and y.")],
-    data: Annotated[Path, typer.Argument(help="A .npy or CSV file with a row for each point.")],
-    other: Annotated[Path | None, typer.Argument(help="A second file, for K(X, Y).")] = None,
-    settings: Settings = None,
-    domain: Annotated[str | None, typer.Option(help="The set that the points lie in, such as R^d or [0,1].")] = None,
-    assume: Annotated[str, typer.Option(help="Conditions and declarations, such as 'vector(l), l > 0'.")] = "",
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A .npy or .csv file. Without it, CSV is printed.")
-    ] = None,
+    formula: str,
+    data: Path,
+    other: Path | None,
+    settings: dict[str, str],
+    domain: str | None,
+    assume: str,
+    output: Path | None,
 ) -> None:
-    """Compute the Gram matrix of a kernel on the points in a file."""
+    """Compute the Gram matrix of a kernel.
+
+    DATA is a .npy or CSV file with a row for each point. With OTHER, a second file, the matrix is K(X, Y).
+    """
     import numpy as np
 
     from kernelalgebra.cli.data import read_points
     from kernelalgebra.interop.reading import kernel
 
-    bound = kernel(formula, domain, assume).bind(**read_settings(settings))
+    bound = kernel(formula, domain, assume).bind(**settings)
     paths = [data, *([other] if other else [])]
     points = list(map(read_points, paths))
     if output is not None:
@@ -53,7 +62,7 @@ def command(
             np.save(file, matrix)
         else:
             _write_csv(matrix, file, report)
-    typer.echo(f"wrote a {len(matrix):,} by {matrix.shape[1]:,} matrix to {output}", err=True)
+    click.echo(f"wrote a {len(matrix):,} by {matrix.shape[1]:,} matrix to {output}", err=True)
 
 
 def _require_writable(output: Path, sources: list[Path]) -> None:

@@ -4,30 +4,40 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from kernelalgebra.cli.settings import Settings, read_settings
+from kernelalgebra.cli import options
 from kernelalgebra.errors import DataError
 from kernelalgebra.extras import require
 
 _FORMATS = (".png", ".svg", ".pdf")
 
 
+@click.command()
+@click.argument("formula")
+@options.domain
+@options.assume
+@options.settings
+@click.option("--panels", help="Any of profile,heatmap,spectrum,paths,counterexample.")
+@click.option("--span", metavar="LOW,HIGH", help="The range of x, such as -10,10.")
+@click.option("--data", type=options.PATH, help="A CSV or .npy file of points, for the spectrum.")
+@click.option("--seed", default=0, help="For the random points and the sample paths.")
+@options.timeout
+@options.output("A .png, .svg or .pdf file. The default is kernel.png.", "kernel.png")
 def command(
-    formula: Annotated[str, typer.Argument(help="The kernel to draw.", show_default=False)],
-    domain: Annotated[str | None, typer.Option(help="The set that x and y range over.")] = None,
-    assume: Annotated[str, typer.Option(help="Conditions on the parameters.")] = "",
-    settings: Settings = None,
-    panels: Annotated[str | None, typer.Option(help="Any of profile,heatmap,spectrum,paths,counterexample.")] = None,
-    span: Annotated[str | None, typer.Option(metavar="LOW,HIGH", help="The range of x, such as -10,10.")] = None,
-    data: Annotated[Path | None, typer.Option(help="A CSV or .npy file of points, for the spectrum.")] = None,
-    seed: Annotated[int, typer.Option(help="For the random points and the sample paths.")] = 0,
-    timeout: Annotated[float, typer.Option(help="Seconds for the verdict in the title.")] = 10,
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .png, .svg or .pdf file.")] = Path("kernel.png"),
+    formula: str,
+    domain: str | None,
+    assume: str,
+    settings: dict[str, str],
+    panels: str | None,
+    span: str | None,
+    data: Path | None,
+    seed: int,
+    timeout: float,
+    output: Path,
 ) -> None:
-    """Draw a kernel's profile, heat map and spectrum, with its sample paths or its counterexample."""
+    """Draw a kernel's profile, heat map, spectrum and sample paths."""
     if output.suffix.lower() not in _FORMATS:
         raise DataError(f"the output's name must end in {', '.join(_FORMATS)}, unlike {output}")
     figure = require("matplotlib.figure", "plot").Figure()
@@ -35,7 +45,7 @@ def command(
     from kernelalgebra.interop.reading import kernel
     from kernelalgebra.plotting import plot
 
-    bound = kernel(formula.strip(), domain, assume).bind(**read_settings(settings))
+    bound = kernel(formula.strip(), domain, assume).bind(**settings)
     points = read_points(data) if data else None
     plot(bound, panels=panels, points=points, span=_read_span(span), seed=seed, timeout=timeout, figure=figure)
     figure.savefig(output, dpi=150)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Annotated
-
-import typer
+import click
 
 
-def command(
-    name: Annotated[str | None, typer.Argument(help='A rule to show with its proof, or "basic" to list those.')] = None,
-) -> None:
-    """List the rules that a proof may use, or show one with its proof, an example and its conditions."""
+@click.command()
+@click.argument("name", required=False)
+def command(name: str | None) -> None:
+    """List the rules that a proof may use, or show one.
+
+    NAME is a rule, shown with its proof, an example and its conditions, or "basic" to list those.
+    """
     from kernelalgebra.explain.document import Document
     from kernelalgebra.explain.formats.text import render
     from kernelalgebra.explain.handbook.entries import entries

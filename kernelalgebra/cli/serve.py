@@ -5,18 +5,17 @@ from __future__ import annotations
 import errno
 import signal
 import webbrowser
-from typing import Annotated
 
-import typer
+import click
 
 from kernelalgebra.errors import DataError
 
 
-def command(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8765,
-    timeout: Annotated[float, typer.Option(min=0.1, max=3600, help="Seconds for each check.")] = 10,
-    browser: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
-) -> None:
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes any free port.")
+@click.option("--timeout", type=click.FloatRange(0.1, 3600), default=10, help="Seconds for each check.")
+@click.option("--open", "browser", is_flag=True, help="Open the page in a browser.")
+def command(port: int, timeout: float, browser: bool) -> None:
     """Serve the playground and its two lessons, to this computer only."""
     from kernelalgebra.playground import LOOPBACK, open_server
 

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import BinaryIO
 
-import typer
+import click
 
-from kernelalgebra.cli.check import Format, report
+from kernelalgebra.cli import options
+from kernelalgebra.cli.check import FORMATS, report
 
 
-def command(
-    result: Annotated[typer.FileBinaryRead, typer.Argument(help="A result saved as JSON, or - for standard input.")],
-    format: Annotated[Format, typer.Option(help="How to write the result.")] = Format.text,
-) -> None:
-    """Replay a saved result with no search. The exit status is its verdict's, or 2 if its evidence does not stand."""
+@click.command()
+@click.argument("result", type=click.File("rb"))
+@options.format(*FORMATS)
+def command(result: BinaryIO, format: str) -> None:
+    """Replay a saved result, with no search.
+
+    RESULT is a JSON file, or - for standard input. The exit status is its verdict's, or 2 if its evidence fails.
+    """
     from kernelalgebra.result import verify
 
     report(verify(result.read()), format)

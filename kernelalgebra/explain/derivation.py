@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from kernelalgebra.algebra.budget import written_size as size
 from kernelalgebra.checker.certificate import Proof
 from kernelalgebra.checker.facts import KERNELS, RULES, Fact
 from kernelalgebra.checker.rules.tools import count_of, squared_gap
@@ -63,13 +62,13 @@ class Derivation:
             defined = ["Here ", *enumerated(definitions), "."]
             reason = [*defined, " ", *reason] if rule == "rewrite" else [*reason, " ", *defined]
         # Of lines that differ only in their order or brackets, the last is the nearest to what was typed.
-        distinct = {outline(link[0], self._context): link for link in links if size(link[0]) <= _LARGEST}
+        distinct = {outline(link[0], self._context): link for link in links if link[0].size <= _LARGEST}
         self.steps.append(Step(len(self.steps) + 1, rule, Chain(head, list(distinct.values())), reason))
 
     def _open_with(self, last: Fact) -> None:
         """Splitting off f(x) and f(y) comes first, since it shows where the steps are heading."""
         formula, middle, f = self.claim.formula, self._shown(last.premises[0].expr, last), last.arguments[0]
-        if size(middle) > _WRITTEN_OUT or self._shown(last.expr, last) is formula:
+        if middle.size > _WRITTEN_OUT or self._shown(last.expr, last) is formula:
             return
         links = [(formula, "")]
         if (opened := expanded(formula, middle)) is not None:
@@ -90,7 +89,7 @@ class Derivation:
         return call(self._symbol(fact), *((X, Y) if fact.judgment in KERNELS else (self.variable,)))
 
     def _map_at(self, f: Expr, point: Expr) -> Expr:
-        if size(f) < _NAMED or not f.points:
+        if f.size < _NAMED or not f.points:
             return substitute(tidied(f, self._context, self._as_typed), {X: point})
         if f not in self.maps:
             self.maps[f] = self.names.numbered("map") if self.maps else self.names.letter("map")
@@ -108,7 +107,7 @@ class Derivation:
             links += [(opened, "multiply out"), (spellings[0], "complete the square")]
         else:
             most = _WRITTEN_OUT if not is_last else _ON_THE_WAY if spellings else 0
-            if size(full) <= most and _ZEROS.isdisjoint(subterms(full)):
+            if full.size <= most and _ZEROS.isdisjoint(subterms(full)):
                 links.append((full, ""))
             links += [(other, "") for other in spellings if self._is_worth_showing(other, full)]
         reason = [name(self._symbol(fact)), " is ", *self._standing(fact), *self._reason(fact), "."]
@@ -119,9 +118,9 @@ class Derivation:
 
     def _is_worth_showing(self, spelling: Expr, full: Expr) -> bool:
         """A long formula is not, if the step only puts its parts together, or if it is merely multiplied out."""
-        if size(spelling) <= _WRITTEN_OUT:
+        if spelling.size <= _WRITTEN_OUT:
             return True
-        return spelling is not full and (spelling in self._as_typed or size(spelling) < size(full))
+        return spelling is not full and (spelling in self._as_typed or spelling.size < full.size)
 
     def _short(self, fact: Fact) -> Expr:
         """The conclusion, in the names of the premises."""

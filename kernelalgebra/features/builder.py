@@ -84,10 +84,10 @@ class Builder:
 
     def tidy(self, expr: Expr) -> Expr:
         """The simpler of an expression and its normal form."""
-        if 1 < (before := _size(expr)) < _MAX_TIDIED:
+        if 1 < (before := expr.size) < _MAX_TIDIED:
             with suppress(Undecided):
                 other = simplified(self.context, expr)
-                return other if _size(other) <= before else expr
+                return other if other.size <= before else expr
         return expr
 
     def product(self, *parts: Node) -> Node:
@@ -154,10 +154,6 @@ def unrewritten(fact: Fact) -> Fact:
 def function_of(fact: Fact, argument: Expr = T) -> Expr:
     """The value of a fact about a function of one variable."""
     return substitute(fact.expr, {X: argument})
-
-
-def _size(expr: Expr) -> int:
-    return sum(len(term.args) + 1 for term in subterms(expr))
 
 
 def _without_idle_reductions(context: Context, expr: Expr) -> Expr:

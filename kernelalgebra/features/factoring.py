@@ -21,7 +21,7 @@ def squares(context: Context, functions: Sequence[Expr], matrix: list[list[Form]
         safe = next((i for i, row in rows.items() if context.signs.of(row[i]).positive), None)
         place = next(iter(rows)) if safe is None else safe
         row = rows.pop(place)
-        pivot = tree(context, row[place])
+        pivot = tree(row[place])
         others = [j for j in rows if not context.is_zero(row[j])]
         scaled = {}
         if others:
@@ -31,6 +31,6 @@ def squares(context: Context, functions: Sequence[Expr], matrix: list[list[Form]
             scaled = {j: row[j] * inverse for j in others}
         for i in others:
             rows[i] |= {j: rows[i][j] - row[i] * scaled[j] for j in others}
-        multiples = (times(tree(context, scaled[j]), functions[j]) for j in others)
+        multiples = (times(tree(scaled[j]), functions[j]) for j in others)
         terms.append(Term(pivot, add(functions[place], *multiples)))
     return tuple(terms)

@@ -83,7 +83,7 @@ class Finite:
     def _terms(self, tree: Node) -> tuple[Term, ...]:
         context, kept = self.setting.context, self._monomials(tree)
         weights = self._expander.weights(tree, context.form)
-        return tuple(Term(written(context, w), self._expander.feature(m)) for m, w in weights.items() if m in kept)
+        return tuple(Term(written(w), self._expander.feature(m)) for m, w in weights.items() if m in kept)
 
     @property
     def terms(self) -> tuple[Term, ...]:

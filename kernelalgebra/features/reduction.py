@@ -36,7 +36,7 @@ def reduced(setting: Setting, terms: tuple[Term, ...], degree: int) -> tuple[Ter
             weighted = context.form(term.weight) * left
             for b, right in row.items():
                 cells[a, b] = cells.get((a, b), NOTHING) + weighted * right
-    functions = [tree(context, Form({key: 1})) for key in basis]
+    functions = [tree(Form({key: 1})) for key in basis]
     found = squares(context, functions, [[cells.get((a, b), NOTHING) for b in basis] for a in basis])
     return found if len(found) < len(terms) else terms
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.grading.faults import Fault
@@ -185,12 +184,7 @@ def _written_out(term: Expr, aliases: dict[str, Definition]) -> Expr:
     return substitute(definition.expr, {X: term.args[0], Y: term.args[-1]})
 
 
-@lru_cache(maxsize=4 * MAX_OPERATIONS)
-def _size(expr: Expr) -> int:
-    return 1 + sum(map(_size, expr.args))
-
-
 def _bounded(expr: Expr) -> Expr:
-    if expr.depth > 2 * limits.MAX_NESTING or _size(expr) > MAX_OPERATIONS:
+    if expr.depth > 2 * limits.MAX_NESTING or expr.size > MAX_OPERATIONS:
         raise Fault("with its names written out, this formula is too large to check", "undecided")
     return expr

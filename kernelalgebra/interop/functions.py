@@ -86,17 +86,9 @@ def _trace(
         return refuse("its value is a vector") if COORDINATE in result.axes else result.expr
 
     formula = over_all_paths(compute, Claim(ZERO, domain, Assumptions()))
-    if formula.depth > 2 * limits.MAX_NESTING or _written_size(formula) > limits.MAX_CHARACTERS // 4:
+    if formula.depth > 2 * limits.MAX_NESTING or formula.size > limits.MAX_CHARACTERS // 4:
         raise Refusal("its formula would be too large to write out")
     return formula
-
-
-def _written_size(formula: Expr) -> int:
-    """A loop that reuses its last value twice doubles this each time."""
-    sizes: dict[Expr, int] = {}
-    for term in subterms(formula):
-        sizes[term] = 1 + sum(sizes[arg] for arg in term.args)
-    return sizes[formula]
 
 
 def _require_every_dimension(kernel: Kernel, box: BlackBox) -> None:

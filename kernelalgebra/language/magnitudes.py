@@ -15,7 +15,7 @@ from kernelalgebra.language.tree import Expr, subterms
 _ARITHMETIC: dict[str, Callable[..., float]] = {
     "add": lambda *terms: sum(terms),
     "mul": lambda *factors: math.prod(factors),
-    "neg": operator.neg,
+    "neg": lambda term: -term,
     "div": operator.truediv,
     "pow": math.pow,
 }

@@ -32,6 +32,10 @@ _PRODUCT_OF_POINTS = re.compile(r"[xy]{2,}")
 _END = ""
 
 
+class NestedTooDeeply(FormulaError):
+    """No other reading of the text would do better."""
+
+
 def parse(text: str, declared: Collection[str] = ()) -> Expr:
     """One expression. `declared` names the user's own functions and kernels."""
     parser = _Parser(text, declared)
@@ -143,7 +147,7 @@ class _Parser:
     def power(self) -> Expr:
         self.nesting += 1
         if self.nesting > limits.MAX_NESTING:
-            self.fail(f"brackets and powers are nested more than {limits.MAX_NESTING} deep")
+            raise NestedTooDeeply(f"brackets and powers are nested more than {limits.MAX_NESTING} deep")
         flipped = self.negative()
         result = self.atom()
         while self.take("["):

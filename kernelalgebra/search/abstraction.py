@@ -67,8 +67,8 @@ def shape_of(context: Context, expr: Expr) -> Shape:
 def _power_of_t(context: Context, shape: Shape, base: Expr) -> Expr:
     moving = (fn.absolute(base) if shape.unsigned else base, number(shape.order))
     scale = shape.scale.rational
-    scaled = quotient(scale, [moving]) if scale is not None else _times(factored_tree(context, shape.scale), moving)
-    return add(tree(context, shape.shift), scaled) if shape.shift.terms else scaled
+    scaled = quotient(scale, [moving]) if scale is not None else _times(factored_tree(shape.scale), moving)
+    return add(tree(shape.shift), scaled) if shape.shift.terms else scaled
 
 
 def _times(scale: Expr, moving: tuple[Expr, Expr]) -> Expr:
@@ -96,7 +96,7 @@ def replaced(context: Context, goal: Expr, core: Form, reach: int) -> Expr:
 def solved_for(context: Context, goal: Expr, core: Form) -> Expr:
     """The goal with T for the core, by solving core = T for one of its atoms."""
     inner = context.given(equals(core.expr, T), place_of(context, goal))
-    return tree(inner, form_of(inner, goal))
+    return tree(form_of(inner, goal))
 
 
 class Reading(NamedTuple):
@@ -132,8 +132,8 @@ def spelled(context: Context, goal: Expr, form: Form) -> Expr:
                 wanted, found = shape_of(context, form.expr), shape_of(context, own)
                 if (wanted.core, wanted.order) == (found.core, found.order):
                     ratio = wanted.scale * powers.power(context, found.scale, -UNIT)
-                    return own if ratio == UNIT else factored_tree(context, ratio) * own
-    return tree(context, form)
+                    return own if ratio == UNIT else factored_tree(ratio) * own
+    return tree(form)
 
 
 def cores(context: Context, goal: Expr) -> dict[Form, int]:
@@ -185,7 +185,7 @@ def readings(context: Context, goal: Expr) -> Iterator[Reading]:
             core = source if isinstance(source, Form) else form_of(context, source)
             if core not in seen and -core not in seen and not (function := solved_for(context, goal, core)).points:
                 seen.add(core)
-                yield Reading(substitute(function, {T: X}), tree(context, core), core)
+                yield Reading(substitute(function, {T: X}), tree(core), core)
 
 
 def at_root(function: Expr) -> Expr:

@@ -19,9 +19,9 @@ from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import Domain, parse_domain
 from kernelalgebra.language.tree import Expr, X, Y, contains, diagonal, node, substitute, subterms, swap, transform
 from kernelalgebra.search.proving import certificate_of, find_proof
-from kernelalgebra.search.refutation import refute_quickly
+from kernelalgebra.search.refutation import refute, refute_quickly
 from kernelalgebra.search.tactics.structure import product_of
-from kernelalgebra.search.trees import simplified
+from kernelalgebra.search.trees import factored_tree, reduced_product, simplified
 
 Hint = tuple[str, Findings]
 Prove = Callable[[Claim], Findings | None]
@@ -68,22 +68,22 @@ def _dimensions(claim: Claim, witness: Counterexample | None, proved: Prove) -> 
     blocks = claim.domain.blocks
     family = claim.domain if claim.domain.dimension is None else Domain((replace(blocks[0], size=None), *blocks[1:]))
     low, high = family.least_dimension - 1, len(witness.points[0]) if witness else claim.domain.dimension or 9
-    best, refuted = None, witness if claim.domain.dimension is None else None
-    failing = high
+    best, failing = None, high
     while high - low > 1:
         middle = min((low + high) // 2, low + 1 + low // 2)  # most bounds are low
         sized = next(_variants(claim, "domain", iter([family.with_dimension(middle)])), None)
         found = sized and proved(sized)
-        if sized and not found and (smaller := refute_quickly(sized)):
-            refuted, failing = smaller, middle
         low, high, best = (middle, high, found or best) if found or not sized else (low, middle, best)
-    if best:
-        yield "dimension", best
-        if refuted and len(refuted.points) <= 5 * SHOWN_POINTS:
-            yield (
-                "dimension",
-                Findings("invalid", replace(claim, domain=family.with_dimension(failing)), counterexample=refuted),
-            )
+    if best is None:
+        return
+    yield "dimension", best
+    lowest = replace(claim, domain=family.with_dimension(high))
+    with time_limit(_SECONDS_EACH):
+        lower = refute(lowest) if high < failing else None
+    refuted = lower or (witness if claim.domain.dimension is None else None)
+    if refuted and len(refuted.points) <= 5 * SHOWN_POINTS:
+        failed = lowest if lower else replace(claim, domain=family.with_dimension(failing))
+        yield "dimension", Findings("invalid", failed, counterexample=refuted)
 
 
 def _smaller_domains(claim: Claim) -> Iterator[Domain]:
@@ -141,7 +141,9 @@ def _gibbs(claim: Claim) -> Iterator[Expr]:
             at_x = simplified(context, diagonal(width)) if width.op != "add" else width
             mean = width if width.op == "add" and len(width.points) == 2 else (at_x + swap(at_x)) / 2
             factor = fn.sqrt(diagonal(mean) * swap(diagonal(mean)) if mean is width else at_x * swap(at_x)) / mean
-            yield factor**half * fn.exp(product_of(above) / mean)
+            with suppress(Undecided):
+                factor = factored_tree(context.form(factor))
+            yield factor ** simplified(context, half) * fn.exp(reduced_product(context, product_of(above)) / mean)
 
 
 _REPAIRS = {"chord": _chord, "euclidean": _euclidean, "product": _over_coordinates, "gibbs": _gibbs}

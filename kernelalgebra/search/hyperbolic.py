@@ -31,7 +31,7 @@ def with_hyperbolic_factors(context: Context, product: Expr) -> Expr:
             kept.append((atom, e))
     if not changed:
         raise Undecided("no factor is a sum of exponentials")
-    left = [(fn.exp(tree(context, growth)), number(1))] if growth.terms else []
+    left = [(fn.exp(tree(growth)), number(1))] if growth.terms else []
     return quotient(coefficient, powers_of(kept) + changed + left)
 
 
@@ -62,8 +62,8 @@ def with_hyperbolic_terms(context: Context, form: Form) -> Expr:
         raise Undecided("the exponentials do not pair up")
     for rate, weight in weights.items():
         if not rate.terms:
-            terms.append(factored_tree(context, weight))
+            terms.append(factored_tree(weight))
         elif rate.content > 0:
             parts = ((weight + weights[-rate], fn.cosh), (weight - weights[-rate], fn.sinh))
-            terms += [factored_tree(context, c) * function(tree(context, rate)) for c, function in parts if c.terms]
+            terms += [factored_tree(c) * function(tree(rate)) for c, function in parts if c.terms]
     return add(*terms)

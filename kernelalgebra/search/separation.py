@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
-from kernelalgebra.algebra.forms import NOTHING, UNIT, Atom, Form, Monomial, Rational, product, term, total
+from kernelalgebra.algebra.forms import NOTHING, UNIT, Atom, Form, Monomial, Rational, magnitude, product, term, total
 from kernelalgebra.algebra.special import cosine, linearised, sine, turned
 from kernelalgebra.language.tree import POINTS, Expr, swap
 from kernelalgebra.search.trees import cancelled, factored_tree, form_of, split_sums, tree
@@ -32,7 +32,7 @@ def part_of(monomial: Monomial, points: str) -> Monomial:
 
 
 def swapped(context: Context, form: Form) -> Form:
-    return form_of(context, swap(tree(context, form)))
+    return form_of(context, swap(tree(form)))
 
 
 def with_waves_apart(context: Context, form: Form) -> Form:
@@ -75,7 +75,7 @@ def table_of(context: Context, form: Form) -> Table:
         for other, d in swapped(context, Form({part_of(monomial, "y"): 1})).terms.items():
             key = (left, part_of(other, "x"))
             cells[key] = cells.get(key, NOTHING) + weight * Form({part_of(other, ""): d})
-    basis = sorted(dict.fromkeys(m for key in cells for m in key), key=lambda m: sum([abs(e) for _, e in m]))
+    basis = sorted(dict.fromkeys(m for key in cells for m in key), key=lambda m: sum(magnitude(e) for _, e in m))
     if len(basis) > MAX_BASIS:
         raise Undecided("too many features")
     return Table([Form({m: 1}) for m in basis], [[cells.get((a, b), NOTHING) for b in basis] for a in basis])
@@ -124,7 +124,7 @@ def weighted_features(context: Context, form: Form) -> list[tuple[Form, Expr]]:
         for weight, feature in squares:
             # A weight that varies by coordinate has to go inside the map.
             inner = powers.power(context, weight, UNIT * Fraction(1, 2)) if weight.generic else UNIT
-            found.append((UNIT if weight.generic else weight, tree(context, feature * inner)))
+            found.append((UNIT if weight.generic else weight, tree(feature * inner)))
     return found
 
 
@@ -135,4 +135,4 @@ def distance_maps(context: Context, squared: Form) -> list[Expr]:
     if not found or not all(context.signs.of(weight).low >= 0 for weight, _ in found):
         raise Undecided("not a squared distance")
     roots = ((powers.power(context, weight, UNIT * Fraction(1, 2)), g) for weight, g in found)
-    return [g if root == UNIT else factored_tree(context, root * form_of(context, g)) for root, g in roots]
+    return [g if root == UNIT else factored_tree(root * form_of(context, g)) for root, g in roots]

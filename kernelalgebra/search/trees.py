@@ -84,7 +84,7 @@ def power_factors(product: Expr) -> list[Power]:
 
 
 def simplified(context: Context, expr: Expr) -> Expr:
-    return tree(context, cancelled(form_of(context, expr)))
+    return tree(cancelled(form_of(context, expr)))
 
 
 def simplified_throughout(context: Context, expr: Expr) -> Expr:
@@ -149,20 +149,16 @@ def from_factors(coefficient: Rational, factors: Mapping[Any, Rational]) -> Form
     return product(term([(f, e)]) if isinstance(f, Atom) else f ** int(e) for f, e in factors.items()) * coefficient
 
 
-def tree(context: Context, form: Form) -> Expr:
-    """As a sum of terms."""
-    return _tree(form)
-
-
-def factored_tree(context: Context, form: Form) -> Expr:
+def factored_tree(form: Form) -> Expr:
     coefficient, factors = factored(form)
     atoms = tuple((factor, e) for factor, e in factors.items() if isinstance(factor, Atom))
-    others = [(_tree(factor), number(e)) for factor, e in factors.items() if isinstance(factor, Form)]
+    others = [(tree(factor), number(e)) for factor, e in factors.items() if isinstance(factor, Form)]
     return quotient(coefficient, powers_of(atoms) + others)
 
 
 @lru_cache(maxsize=20_000)
-def _tree(form: Form) -> Expr:
+def tree(form: Form) -> Expr:
+    """As a sum of terms."""
     square, rest = _squared_norm(form)
     ordered = sorted(rest.ordered, key=lambda item: sum(e for atom, e in item[0] if {"x", "y"} & atom.names))
     terms = square + [quotient(c, powers_of(monomial)) for monomial, c in ordered]
@@ -180,10 +176,10 @@ def _squared_norm(form: Form) -> tuple[list[Expr], Form]:
     moving = {factor: e for factor, e in factors.items() if factor.generic}
     if not any(isinstance(factor, Form) for factor in moving) or any(e % 2 for e in moving.values()):
         return [], form
-    root = quotient(1, [(_tree(value_of(factor)), number(Fraction(e) / 2)) for factor, e in moving.items()])
+    root = quotient(1, [(tree(value_of(factor)), number(Fraction(e) / 2)) for factor, e in moving.items()])
     scale = from_factors(coefficient, {factor: e for factor, e in factors.items() if not factor.generic})
     if len(scale.terms) > 1:
-        return [mul(_tree(scale), fn.norm(root) ** 2)], outside
+        return [mul(tree(scale), fn.norm(root) ** 2)], outside
     ((monomial, c),) = scale.terms.items()
     return [quotient(c, [*powers_of(monomial), (fn.norm(root), number(2))])], outside
 
@@ -243,10 +239,10 @@ def powers_of(monomial: Iterable[tuple[Atom, Rational]]) -> list[Power]:
             include(atom.args[0] if atom.kind == "base" else alone(atom), constant(e))
     found = []
     for base, exponent in exponents.items():
-        written = E if base is None else _atom(base.atom) if base.atom else _tree(base)
+        written = E if base is None else _atom(base.atom) if base.atom else tree(base)
         if written.op == "pow" and written.args[0].op == "norm":
             written, exponent = written.args[0], exponent * 2
-        found.append((written, _tree(exponent)))
+        found.append((written, tree(exponent)))
     return sorted(found, key=lambda pair: (len(pair[0].points | pair[1].points), pair[0] is E))
 
 
@@ -260,7 +256,7 @@ def _vector(forms: list[Form], layout: tuple[tuple[Position, object], ...]) -> E
     """A vector from its values at the positions that cover it."""
     generic = next(((form, at) for form, (at, _) in zip(forms, layout, strict=True) if isinstance(at, Window)), None)
     if generic is None:
-        return node("list", *map(_tree, forms)) if forms[1:] else _tree(forms[0])
+        return node("list", *map(tree, forms)) if forms[1:] else tree(forms[0])
     form, cut = generic
 
     def widened(part: Expr) -> Expr:
@@ -268,17 +264,17 @@ def _vector(forms: list[Form], layout: tuple[tuple[Position, object], ...]) -> E
             return part
         return _positioned(part.args[0], Window(part.value[0] - cut.front, -(part.value[1] or 0) - cut.back))
 
-    return transform(_tree(form), widened)
+    return transform(tree(form), widened)
 
 
 def _test(indicator: Form) -> Expr:
     signs = [atom for atom in indicator.atoms if atom.kind == "sign"]
     if len(signs) == 1:
-        s, t = alone(signs[0]), _tree(signs[0].args[0])
+        s, t = alone(signs[0]), tree(signs[0].args[0])
         above, below = (s**2 + s) * Fraction(1, 2), (s**2 - s) * Fraction(1, 2)
         tests = {s**2: differs(t, 0), UNIT - s**2: equals(t, 0), above: t > 0, below: t < 0}
-        return (tests | {UNIT - above: t <= 0, UNIT - below: t >= 0}).get(indicator, _tree(indicator))
-    return _tree(indicator)
+        return (tests | {UNIT - above: t <= 0, UNIT - below: t >= 0}).get(indicator, tree(indicator))
+    return tree(indicator)
 
 
 def _atom(atom: Atom) -> Expr:
@@ -289,14 +285,14 @@ def _atom(atom: Atom) -> Expr:
         case "noise":
             return node("noise", 1)
         case "where":
-            return fn.where(_test(args[0]), _tree(args[1]), _tree(args[2]))
+            return fn.where(_test(args[0]), tree(args[1]), tree(args[2]))
         case "maxnorm":
-            body = _tree(args[0])
+            body = tree(args[0])
             return fn.norm(body.args[0] if body.op == "abs" else body, INF)
         case "sum":
             return _sum(args[0])
         case "entry":
-            return node("entry", name(atom.value[0]), *_in_point_order(map(_tree, args)))
+            return node("entry", name(atom.value[0]), *_in_point_order(map(tree, args)))
         case "apply":
             forms = iter(args)
             vectors = (_vector([next(forms) for _ in layout], layout) for layout in atom.value[2])
@@ -305,7 +301,7 @@ def _atom(atom: Atom) -> Expr:
             symbol, at, (op, (place, _), length) = atom.value
             matrix = node(op, name(symbol)) if op == "sqrtm" else name(symbol)
             if place == Window(0, 0) or place is None:
-                return _positioned(node("matmul", matrix, _tree(args[0])), at)
+                return _positioned(node("matmul", matrix, tree(args[0])), at)
             if isinstance(place, Window) or length.symbol:
                 raise Undecided("a matrix times part of a vector")
             unit = node("list", *(int(i == place) for i in range(length.offset)))
@@ -313,8 +309,8 @@ def _atom(atom: Atom) -> Expr:
         case "exp" | "pow" | "base":
             return quotient(1, powers_of([(atom, 1)]))
         case "gcd" | "lcm":
-            return node(kind, *_in_point_order(map(_tree, args)))
-    return node(kind, *map(_tree, args))
+            return node(kind, *_in_point_order(map(tree, args)))
+    return node(kind, *map(tree, args))
 
 
 def _in_point_order(args: Iterable[Expr]) -> list[Expr]:
@@ -327,7 +323,7 @@ def _sum(body: Form) -> Expr:
         all(e % 2 == 0 and a.kind in ("name", "apply", "linear") for a, e in monomial)
         and len(body.names & {"x", "y"}) < 2
     ):
-        return fn.norm(_tree(term((atom, Fraction(e) / 2) for atom, e in monomial))) ** 2
-    left = _tree(Form({tuple(pair for pair in monomial if "y" not in pair[0].names): 1}))
-    right = _tree(Form({tuple(pair for pair in monomial if "y" in pair[0].names): 1}))
-    return fn.dot(left, right) if left.points and swap(left) is right else fn.total(_tree(body))
+        return fn.norm(tree(term((atom, Fraction(e) / 2) for atom, e in monomial))) ** 2
+    left = tree(Form({tuple(pair for pair in monomial if "y" not in pair[0].names): 1}))
+    right = tree(Form({tuple(pair for pair in monomial if "y" in pair[0].names): 1}))
+    return fn.dot(left, right) if left.points and swap(left) is right else fn.total(tree(body))

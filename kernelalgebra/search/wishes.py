@@ -43,18 +43,18 @@ def written(context: Context, relation: Relation) -> Expr:
     """With a parameter alone on the left where it can be."""
     op, form = relation
     if op in ("integer", "fractional"):
-        whole = fn.integer(tree(context, form - form.terms.get((), 0) // 1))
+        whole = fn.integer(tree(form - form.terms.get((), 0) // 1))
         return whole if op == "integer" else node("not", whole)
     moving = Form({m: c for m, c in form.terms.items() if any(atom.names - {"pi"} for atom, _ in m)})
     if len(moving.terms) == 1:
         scale = Fraction(moving.content)
         return node(
             op if scale > 0 else _MIRRORED[op],
-            tree(context, moving.primitive),
-            tree(context, (moving - form) * (1 / scale)),
+            tree(moving.primitive),
+            tree((moving - form) * (1 / scale)),
         )
     gains = Form({m: c for m, c in form.primitive.terms.items() if c > 0})
-    return node(op if form.content > 0 else _MIRRORED[op], tree(context, gains), tree(context, gains - form.primitive))
+    return node(op if form.content > 0 else _MIRRORED[op], tree(gains), tree(gains - form.primitive))
 
 
 def _conditions(context: Context, fact: Statement) -> list[Expr]:

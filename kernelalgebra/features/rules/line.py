@@ -112,7 +112,7 @@ def _polynomial_integral(b: Builder, f: Expr, start: Expr) -> Expr:
 
 def _by_power(b: Builder, f: Expr) -> dict[int | Fraction, Expr]:
     line = b.context.on(REALS)
-    return {e: tree(line, c) for e, c in line.form(f).by_power(line.form(X).atoms[0]).items()}
+    return {e: tree(c) for e, c in line.form(f).by_power(line.form(X).atoms[0]).items()}
 
 
 @KERNELS.entry

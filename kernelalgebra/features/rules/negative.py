@@ -54,7 +54,7 @@ def _mixture(b: Builder, fact: Fact, function: Fact, psi: Fact) -> Node:
 def _ceiling(b: Builder, psi: Fact) -> Expr | None:
     """c, if psi is a constant c > 0 less its embedding's kernel k. A completely monotone f(c - k) is a series in k."""
     try:
-        top = tree(b.context, linearised(b.context, b.context.form(2 * _separable_part(b, psi))))
+        top = tree(linearised(b.context, b.context.form(2 * _separable_part(b, psi))))
     except (NoClosedForm, Undecided):
         return None
     return top if not top.points and b.context.holds(top > 0) else None

@@ -47,7 +47,6 @@ class Meaning:
         self.definitions: dict[Name, Expr] = {}
         # Conditions that must hold for a list of cases to cover every pair of points.
         self.coverage: list[tuple[Expr, Token]] = []
-        self._sizes: dict[Expr, int] = {}
         self._elementwise = 0
 
     def whole(self, syntax: Syntax) -> Expr:
@@ -67,14 +66,9 @@ class Meaning:
     def _bounded(self, expr: Expr) -> Expr:
         if expr.depth > 2 * limits.MAX_NESTING:
             raise FormulaError(f"operations are nested more than {2 * limits.MAX_NESTING} deep")
-        if self._size(expr) > limits.MAX_CHARACTERS:
+        if expr.size > limits.MAX_CHARACTERS:
             raise FormulaError(f"written out, the formula has more than {limits.MAX_CHARACTERS:,} operations")
         return expr
-
-    def _size(self, expr: Expr) -> int:
-        if expr not in self._sizes:
-            self._sizes[expr] = 1 + sum(map(self._size, expr.args))
-        return self._sizes[expr]
 
     def _choice(self, syntax: Syntax) -> Expr:
         chosen, test, other = map(self.read, syntax.parts[::2])

@@ -20,7 +20,7 @@ from kernelalgebra.kernels.kernel import Kernel
 from kernelalgebra.language.assumptions import Assumptions, Declaration, parse_assumptions
 from kernelalgebra.language.claim import default_domain
 from kernelalgebra.language.domains import Domain
-from kernelalgebra.language.parser import parse
+from kernelalgebra.language.parser import NestedTooDeeply, parse
 from kernelalgebra.language.tree import RESERVED, E, Expr, X, Y, contains, name, subterms
 
 _DISTANCES = ("r", "tau", "dist", "distance", "r2", "sqdist")
@@ -69,6 +69,8 @@ def _with_ranges(stated: Stated, skipped: tuple[str, ...] = ("x", "y")) -> Assum
 def _literally(text: str, assumptions: Assumptions) -> tuple[Expr, Naming] | None:
     try:
         formula = parse(text, assumptions.callables)
+    except NestedTooDeeply:
+        raise
     except FormulaError:
         return None
     words = {symbol: whole_name(symbol) for symbol in formula.names}

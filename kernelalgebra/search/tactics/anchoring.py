@@ -47,7 +47,7 @@ def anchored(context: Context, base: Expr) -> Iterator[tuple[Expr, Expr]]:
         with suppress(Undecided):
             edge = substitute(base, {Y: point_at(context, z)})
             context.require_defined(edge)
-            f = factored_tree(context, form_of(context, edge))
+            f = factored_tree(form_of(context, edge))
             if f.points and context.holds(f > 0):
                 yield f, simplified(context, base / (f * swap(f)))
                 return

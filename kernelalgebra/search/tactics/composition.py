@@ -58,7 +58,7 @@ def distances(prover: Prover, context: Context, goal: Expr) -> Iterator[tuple[Ex
             if values.high > 0:
                 yield function, inner
             if values.low < 0:
-                yield substitute(function, {X: -X}), tree(context, -core)
+                yield substitute(function, {X: -X}), tree(-core)
 
 
 def line_for(context: Context, psi: Expr) -> Context:
@@ -74,7 +74,7 @@ def with_least_value_at_zero(context: Context, function: Expr, psi: Expr) -> tup
             least = context.signs.of(floor).low
             floor = NOTHING if isinstance(least, float) or least.denominator > 100 else constant(least)
         if floor.terms and not floor.generic:
-            return substitute(function, {X: X + tree(context, floor)}), tree(context, form_of(context, psi) - floor)
+            return substitute(function, {X: X + tree(floor)}), tree(form_of(context, psi) - floor)
     return function, psi
 
 
@@ -126,7 +126,7 @@ def of_kernel(prover: Prover, context: Context, goal: Expr) -> Fact:
         inner = spelled(context, goal, core * scale)
         need(not prover.screen.refutes("psd", context, inner))
         if scale != UNIT:
-            function = substitute(function, {X: tools.times(tree(context, powers.power(context, scale, -UNIT)), X)})
+            function = substitute(function, {X: tools.times(tree(powers.power(context, scale, -UNIT)), X)})
         top = diagonal(inner)
         domains = [("(-1,1)", top < 1), ("[-1,1]", top <= 1), ("(-pi/2,pi/2)", top < PI / 2)]
 
@@ -160,8 +160,8 @@ def of_kernel(prover: Prover, context: Context, goal: Expr) -> Fact:
             yield from ((reading, scale) for scale in _scales(context, goal, reading.core))
             if len(reading.core.terms) == 1 and context.signs.of(reading.core).positive:
                 inverse = powers.power(context, reading.core, -UNIT)
-                function = factored_tree(context, context.on(POSITIVES).form(substitute(reading.function, {X: 1 / X})))
-                yield Reading(function, tree(context, inverse), inverse), UNIT
+                function = factored_tree(context.on(POSITIVES).form(substitute(reading.function, {X: 1 / X})))
+                yield Reading(function, tree(inverse), inverse), UNIT
 
     return first(attempt, options())
 
@@ -248,5 +248,5 @@ def _width(context: Context, function: Expr, order: int) -> Expr:
             need(parts.keys() == {0, 1} and T.value not in parts[0].names and not points_of(parts[1]))
             varying = parts[0] - select(parts[0], "")
             exponent = cancelled(varying * powers.power(context, parts[1], -UNIT) * Fraction(-order))
-            return factored_tree(context, powers.exp(context, exponent))
+            return factored_tree(powers.exp(context, exponent))
     raise Undecided("the distance is not divided by anything")

@@ -24,7 +24,7 @@ def geodesic(prover: Prover, context: Context, goal: Expr) -> Fact:
         length = simplified(context, call.args[0] + call.args[1])
         need(gap is not None and not length.points and not context.shapes(length))
         inner = form_of(context, (ONE if gap is None else gap).args[0])
-        return prover.step(context, "arc_length", tree(context, select(inner, "x")), length)
+        return prover.step(context, "arc_length", tree(select(inner, "x")), length)
 
     def attempt(call: Expr) -> Fact:
         if call.op == "min":
@@ -47,7 +47,7 @@ def of_angle(prover: Prover, context: Context, goal: Expr) -> Fact:
         for function, _, core in prover.readings(context, goal):
             if core.atom and core.atom.kind == "acos":
                 found = weighted_features(context, core.atom.args[0])
-                yield function, [g if w.rational == 1 else fn.sqrt(tree(context, w)) * g for w, g in found]
+                yield function, [g if w.rational == 1 else fn.sqrt(tree(w)) * g for w, g in found]
 
     def attempt(option: tuple[Expr, list[Expr]]) -> Fact:
         function, maps = option

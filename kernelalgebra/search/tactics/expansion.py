@@ -44,15 +44,15 @@ def exponential(prover: Prover, context: Context, goal: Expr) -> Fact:
         mixed, half = select(form, "xy"), select(form, "x") + select(form, "") * Fraction(1, 2)
         if any(atom.kind in ("sin", "cos") for atom in form.atoms):
             mixed = select(linearised(context, form), "xy")
-            half = form_of(context, diagonal(tree(context, form - mixed))) * Fraction(1, 2)
+            half = form_of(context, diagonal(tree(form - mixed))) * Fraction(1, 2)
             half = linearised(context, half)
         # Distances are left to Schoenberg's rule.
         kinds = {atom.kind for atom in mixed.nested_atoms() if len(points_of(atom)) == 2}
         need(mixed.terms and not kinds & {"abs", "base", "pow", "acos", "log", "where"})
         fact = prover.step(context, "exp", prover.guess("psd", context, spelled(context, exponent, mixed)))
         if not points_of(half):
-            return prover.scaled(fact, fn.exp(tree(context, half * 2))) if half.terms else fact
-        return prover.step(context, "conjugate", fact, fn.exp(tree(context, half)))
+            return prover.scaled(fact, fn.exp(tree(half * 2))) if half.terms else fact
+        return prover.step(context, "conjugate", fact, fn.exp(tree(half)))
 
     def by_distance() -> Fact:
         prover.allows("schoenberg")
@@ -70,7 +70,7 @@ def _separable(prover: Prover, context: Context, form: Form, factor: Fact | None
     need(not rest.basis or any(entry.names - {"pi"} for row in rest.matrix for entry in row))
     by_weight: dict[Form, list[Expr]] = {}
     for weight, feature in squares:
-        by_weight.setdefault(weight, []).append(tree(context, feature))
+        by_weight.setdefault(weight, []).append(tree(feature))
     facts = []
     for weight, maps in by_weight.items():
         if factor and not rest.basis:
@@ -79,9 +79,9 @@ def _separable(prover: Prover, context: Context, form: Form, factor: Fact | None
             parts = [prover.step(context, "constant" if g is ONE else "coordinate_features", g) for g in maps]
         else:
             parts = [prover.step(context, "features", *maps)]
-        facts += [prover.scaled(part, factored_tree(context, weight)) for part in parts]
+        facts += [prover.scaled(part, factored_tree(weight)) for part in parts]
     if rest.basis:
-        rows = (node("list", *(tree(context, entry) for entry in row)) for row in [rest.basis, *rest.matrix])
+        rows = (node("list", *(tree(entry) for entry in row)) for row in [rest.basis, *rest.matrix])
         facts.append(prover.step(context, "matrix", *rows))
         if factor:
             return [prover.step(context, "product", prover.combined("sum", facts), factor)]
@@ -116,7 +116,7 @@ def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
         if factor.kind == "base" and e.denominator == 1:
             # Sines and cosines of x and of y may combine, as in tan(x) - tan(y).
             simpler = min(linearised(context, factor.args[0]), factor.args[0], key=lambda form: len(form.terms))
-            pairs.append((tree(context, simpler), number(e)))
+            pairs.append((tree(simpler), number(e)))
         else:
             inner = part_of(next(iter(factor.args[0].terms)), "xy") if factor.kind == "exp" else ()
             kinds = tuple(atom for atom, _ in inner if atom.kind != "sum")
@@ -148,9 +148,10 @@ def by_coordinates(prover: Prover, context: Context, goal: Expr) -> Fact:
         places = frozenset(atom.value[1] for atom in atoms if atom.kind == "name" and points_of(atom))
         linked = [other for other in groups if other & places or other == places]
         groups[places.union(*linked)] = [*(pair for other in linked for pair in groups.pop(other)), (factor, e)]
-    scale = quotient(coefficient, powers_of(groups.pop(frozenset(), [])))
+    scale = quotient(abs(coefficient), powers_of(groups.pop(frozenset(), [])))
     need(len(groups) > 1)
-    facts = [prover.guess("psd", context, quotient(1, powers_of(group))) for group in groups.values()]
+    parts = [quotient(1, powers_of(group)) for group in groups.values()]
+    facts = [prover.guess("psd", context, -p if context.evidently(diagonal(p) < 0) else p) for p in parts]
     return prover.scaled(prover.combined("product", facts), scale)
 
 
@@ -164,8 +165,8 @@ def by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
             if mixed == UNIT:
                 facts += _separable(prover, context, coefficient)
             else:
-                need(len(form.terms) > 1 or coefficient != UNIT or tree(context, mixed) is not goal)
-                facts += _separable(prover, context, coefficient, prover.guess("psd", context, tree(context, mixed)))
+                need(len(form.terms) > 1 or coefficient != UNIT or tree(mixed) is not goal)
+                facts += _separable(prover, context, coefficient, prover.guess("psd", context, tree(mixed)))
         return prover.combined("sum", facts)
 
     def under_one_sum(length: Any) -> Fact:
@@ -177,12 +178,8 @@ def by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
 
     def summed(inside: Form, outside: Form) -> Fact:
         need(len(inside.terms) > 0 and inside.generic)
-        fact = prover.step(context, "coordinate_sum", prover.guess("psd", context, tree(context, cancelled(inside))))
-        return (
-            prover.combined("sum", [fact, prover.guess("psd", context, tree(context, outside))])
-            if outside.terms
-            else fact
-        )
+        fact = prover.step(context, "coordinate_sum", prover.guess("psd", context, tree(cancelled(inside))))
+        return prover.combined("sum", [fact, prover.guess("psd", context, tree(outside))]) if outside.terms else fact
 
     def by_exponentials() -> Fact:
         groups: dict[Monomial, dict[Monomial, Rational]] = {}
@@ -190,7 +187,7 @@ def by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
             key = tuple(p for p in part_of(monomial, "xy") if p[0].kind == "exp" or (p[0].kind == "base" and p[1] < 0))
             groups.setdefault(key, {})[monomial] = c
         need(len(groups) > 1)
-        parts = [tree(context, Form(terms)) for terms in groups.values()]
+        parts = [tree(Form(terms)) for terms in groups.values()]
         return prover.combined("sum", in_groups(parts, lambda terms: prover.guess("psd", context, add(*terms))))
 
     with suppress(Undecided):

@@ -44,7 +44,7 @@ def _plus_rest(prover: Prover, context: Context, fact: Fact, goal: Expr) -> Fact
     rest = cancelled(form_of(context, goal) - form_of(context, fact.expr))
     if not context.is_zero(rest):
         need(len(select(rest, "xy").terms) < len(select(form_of(context, goal), "xy").terms))
-        fact = prover.step(context, "sum", fact, prover.guess("psd", context, tree(context, rest)))
+        fact = prover.step(context, "sum", fact, prover.guess("psd", context, tree(rest)))
     return prover.rewritten(fact, goal)
 
 
@@ -61,9 +61,7 @@ def by_increments(prover: Prover, context: Context, goal: Expr) -> Fact:
     def centred(option: tuple[Expr, Context, Form]) -> Fact:
         z, space, part = option
         need(all(map(context.evidently, space.domain.conditions(z))))
-        psi = prover.guess(
-            "cnd", space, admitted(space, (factored_tree if contains(goal, "log") else tree)(context, -part))
-        )
+        psi = prover.guess("cnd", space, admitted(space, (factored_tree if contains(goal, "log") else tree)(-part)))
         return _plus_rest(prover, context, prover.step(context, "centre", psi, z), goal)
 
     parts = list(dict.fromkeys([select(form, "xy"), joint]))
@@ -74,7 +72,7 @@ def by_increments(prover: Prover, context: Context, goal: Expr) -> Fact:
 
     def combined(option: tuple[Form, str, list[Expr]]) -> Fact:
         part, judgment, weights_and_maps = option
-        base = tree(context, part if judgment == "psd" else -part)
+        base = tree(part if judgment == "psd" else -part)
         pairs = list(zip(weights_and_maps[::2], weights_and_maps[1::2], strict=True))
         guess = context.form(add(*(c * d * substitute(base, {X: g, Y: swap(h)}) for c, g in pairs for d, h in pairs)))
         lead = next(iter(part.terms))
@@ -93,11 +91,7 @@ def _patterns(context: Context, joint: Form) -> Iterator[tuple[Form, str, list[E
     """A part that depends on x - y, whether it is to be valid or cnd, and the weights and maps to combine it by."""
     shifted = {X: X + 1, Y: Y + 1}
     steady = Form(
-        {
-            m: c
-            for m, c in joint.terms.items()
-            if context.form(substitute(tree(context, Form({m: c})), shifted)) == Form({m: c})
-        }
+        {m: c for m, c in joint.terms.items() if context.form(substitute(tree(Form({m: c})), shifted)) == Form({m: c})}
     )
     if not steady.terms or len(joint.terms) < 2:
         return
@@ -116,7 +110,6 @@ def _patterns(context: Context, joint: Form) -> Iterator[tuple[Form, str, list[E
     for gap in gaps if central.terms and not context.shapes(X) else ():
         if select(gap, "").terms:
             step = tree(
-                context,
                 select(gap, "")
                 * powers.power(context, select(gap, "x").by_power(context.form(X).atoms[0]).get(1, UNIT), -UNIT),
             )
@@ -186,5 +179,5 @@ def by_gap(prover: Prover, context: Context, goal: Expr) -> Fact:
         function, psi = X**order, simplified(context, -taken / scale) ** (1 / order)
     outer = prover.guess("bernstein", line, admitted(line, function))
     kernel = prover.guess("psd", context, simplified(context, both - psi))
-    half = factored_tree(context, context.form(diagonal(both) / 2))
+    half = factored_tree(context.form(diagonal(both) / 2))
     return prover.scaled(prover.step(context, "bernstein_gap", outer, kernel, half), scale)

@@ -32,7 +32,7 @@ def by_branch(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(not any(atom.kind in ("abs", "sign", "where") and len(points_of(atom)) == 2 for atom in form.nested_atoms()))
     need(len(form.terms) <= _MAX_TERMS and prover.guesses <= 4)
     kinked = contains(goal, "abs", "norm", "min", "max", "where") and form != cancelled(whole)
-    branch = tree(ordered, form)
+    branch = tree(form)
     if kinked:
         with suppress(Undecided):
             return prover.rewritten(_markov(prover, context, form), goal)
@@ -82,7 +82,7 @@ def _periods(context: Context, profile: Expr) -> Iterator[Expr]:
     parts = context.form(profile).by_power(context.form(X).atoms[0])
     degree = max(parts, default=0)
     if degree - 1 in parts and degree > 1:
-        yield simplified(context, -2 * tree(context, parts[degree - 1]) / (degree * tree(context, parts[degree])))
+        yield simplified(context, -2 * tree(parts[degree - 1]) / (degree * tree(parts[degree])))
 
 
 def _from_closure(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -98,13 +98,13 @@ def _markov(prover: Prover, context: Context, form: Form) -> Fact:
     inside = context.on(context.domain.interior())
 
     def attempt(side: int) -> Fact:
-        return prover.step(context, "markov", factored_tree(context, u * side), factored_tree(context, v * side))
+        return prover.step(context, "markov", factored_tree(u * side), factored_tree(v * side))
 
     with suppress(Undecided):
         return first(attempt, [side for side in (1, -1) if not inside.signs.of(v * side).negative])
     # Where v changes sign, the ratio may still be monotone.
-    ratio = factored_tree(context, cancelled(u * powers.power(context, v, -UNIT)))
-    return prover.step(context, "conjugate", prover.step(context, "minimum", ratio), factored_tree(context, v))
+    ratio = factored_tree(cancelled(u * powers.power(context, v, -UNIT)))
+    return prover.step(context, "conjugate", prover.step(context, "minimum", ratio), factored_tree(v))
 
 
 def by_divided_difference(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -149,7 +149,7 @@ def by_divided_difference(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(goal.op == "limit" and not context.shapes(X))
     top = context.form(written * (X - Y))
     top = cancelled(top)
-    parts = [tree(context, Form({m: c})) for m, c in select(top, "x").ordered]
+    parts = [tree(Form({m: c})) for m, c in select(top, "x").ordered]
     need(len(parts) > 1 and not select(top, "xy").terms)
     return prover.combined(
         "sum", [prover.guess("psd", context, admitted(context, (f - swap(f)) / (X - Y))) for f in parts]

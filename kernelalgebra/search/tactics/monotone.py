@@ -78,7 +78,7 @@ def matern_polynomial(prover: Prover, context: Context, goal: Expr) -> Fact:
     slope = rate * powers.power(context, unit, -UNIT)
     need(context.signs.of(slope).positive)
     left, facts = form * powers.exp(context, rate), []
-    square = factored_tree(context, rate**2)
+    square = factored_tree(rate**2)
     for order in range(12, -1, -1):
         top = next(iter((unit**order).terms))
         lead = (
@@ -93,7 +93,7 @@ def matern_polynomial(prover: Prover, context: Context, goal: Expr) -> Fact:
             facts.append((weight, order))
     need(context.is_zero(left))
     members = ((_composed(prover, context, "cm_matern_polynomial", square, number(p)), w) for w, p in facts)
-    return prover.combined("sum", [prover.scaled(member, factored_tree(context, w)) for member, w in members])
+    return prover.combined("sum", [prover.scaled(member, factored_tree(w)) for member, w in members])
 
 
 def _cm_power(prover: Prover, context: Context, base: Expr, exponent: Expr) -> Fact:
@@ -125,12 +125,12 @@ def cm_by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
     moving = {factor: e for factor, e in factors.items() if points_of(factor)}
     scale = from_factors(coefficient, {factor: e for factor, e in factors.items() if factor not in moving})
     if not moving:
-        return _constant(prover, context, factored_tree(context, scale))
+        return _constant(prover, context, factored_tree(scale))
     atoms = [(factor, e) for factor, e in moving.items() if isinstance(factor, Atom)]
     decays = [pair for pair in atoms if pair[0].kind == "exp" and powers_of([pair])[0][0] is E]
     pieces = powers_of(pair for pair in atoms if pair not in decays) + [powers_of([pair])[0] for pair in decays]
-    pieces += [(tree(context, factor), number(e)) for factor, e in moving.items() if isinstance(factor, Form)]
-    return of_powers(prover, "cm", context, factored_tree(context, scale), pieces, _cm_power)
+    pieces += [(tree(factor), number(e)) for factor, e in moving.items() if isinstance(factor, Form)]
+    return of_powers(prover, "cm", context, factored_tree(scale), pieces, _cm_power)
 
 
 def cm_by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -139,7 +139,7 @@ def cm_by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
     for monomial, c in context.form(goal).ordered:
         groups.setdefault(tuple(p for p in part_of(monomial, "x") if p[0].kind == "exp" or p[1] < 0), {})[monomial] = c
     need(len(groups) > 1)
-    parts = [tree(context, Form(terms)) for terms in groups.values()]
+    parts = [tree(Form(terms)) for terms in groups.values()]
     return prover.combined("sum", in_groups(parts, lambda terms: prover.guess("cm", context, add(*terms))))
 
 
@@ -172,7 +172,7 @@ def cm_by_table(prover: Prover, context: Context, goal: Expr) -> Fact:
 
     def attempt(option: tuple[str, Expr, tuple[Expr, ...]]) -> Fact:
         rule, root, arguments = option
-        return times_rest(_composed(prover, context, rule, factored_tree(context, context.form(root**2)), *arguments))
+        return times_rest(_composed(prover, context, rule, factored_tree(context.form(root**2)), *arguments))
 
     with suppress(Undecided):
         return first(attempt, _table_members(prover, context, goal))
@@ -192,7 +192,7 @@ def _hyperbolic_logarithm(prover: Prover, context: Context, goal: Expr) -> Fact:
         if shift and sums and not (marked := substitute(sums[0], {call: ZERO})).points:
             shift = (simplified(context, marked * call / (sums[0] - marked)),)
         rule = f"bernstein_log_{call.op}"
-        member = _composed(prover, context, rule, factored_tree(context, context.form(root**2)), *shift)
+        member = _composed(prover, context, rule, factored_tree(context.form(root**2)), *shift)
         weight = reduced_product(context, derivative(goal) / derivative(member.expr))
         need(not weight.points)
         return prover.scaled(member, weight)
@@ -215,8 +215,8 @@ def cm_by_bernstein(prover: Prover, context: Context, goal: Expr) -> Fact:
             )
     ceiling = select(context.form(goal), "")
     need(ceiling.terms)
-    inner = prover.guess("bernstein", context, tree(context, ceiling - context.form(goal)))
-    return prover.step(context, "cm_complement", inner, tree(context, ceiling))
+    inner = prover.guess("bernstein", context, tree(ceiling - context.form(goal)))
+    return prover.step(context, "cm_complement", inner, tree(ceiling))
 
 
 def cm_inside(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -252,17 +252,17 @@ def _bernstein_term(prover: Prover, context: Context, term: Form) -> Fact:
     ((monomial, c),) = term.terms.items()
     weight, moving = Form({part_of(monomial, ""): c}), part_of(monomial, "x")
     (base, exponent), *others = powers_of(moving)
-    scale = factored_tree(context, weight)
+    scale = factored_tree(weight)
     if context.signs.of(weight).high <= 0:
         closed = context.on(NONNEGATIVES)
         fact = prover.step(
             closed,
             "bernstein_complement",
-            prover.guess("cm", closed, admitted(closed, tree(context, Form({moving: 1})))),
+            prover.guess("cm", closed, admitted(closed, tree(Form({moving: 1})))),
         )
         if closed is not context:
             fact = prover.step(context, "compose", fact, prover.step(context, "bernstein_affine", ZERO, ONE))
-        return prover.scaled(fact, factored_tree(context, -weight))
+        return prover.scaled(fact, factored_tree(-weight))
     need(not others and base is not E and not exponent.points)
     if base is X and exponent is ONE:
         return prover.step(context, "bernstein_affine", ZERO, scale)
@@ -291,9 +291,7 @@ def bernstein_up_to_constant(prover: Prover, context: Context, goal: Expr) -> Fa
         if len(weight.terms) == 1:
             return _bernstein_term(prover, context, weight * Form({part: 1}))
         side = -1 if context.signs.of(weight).high <= 0 else 1
-        return prover.scaled(
-            _bernstein_term(prover, context, Form({part: side})), factored_tree(context, weight * side)
-        )
+        return prover.scaled(_bernstein_term(prover, context, Form({part: side})), factored_tree(weight * side))
 
     with suppress(Undecided):
         return prover.combined("sum", [of_group(*pair) for pair in groups.items()])
@@ -328,8 +326,7 @@ def _bernstein_as_written(prover: Prover, context: Context, goal: Expr) -> Fact:
             return bernstein_up_to_constant(
                 prover,
                 context,
-                tree(context, form.by_power(atom).get(0, NOTHING))
-                + factored_tree(context, above - level * below) / tree(context, below),
+                tree(form.by_power(atom).get(0, NOTHING)) + factored_tree(above - level * below) / tree(below),
             )
     raise Undecided("not a known Bernstein function")
 
@@ -343,9 +340,7 @@ def bernstein_by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
         else form.by_power(context.form(X).atoms[0]).get(1, NOTHING)
     )
     if not points_of(slope) and select(form, "x") == slope * context.form(X):
-        return prover.step(
-            context, "bernstein_affine", factored_tree(context, select(form, "")), factored_tree(context, slope)
-        )
+        return prover.step(context, "bernstein_affine", factored_tree(select(form, "")), factored_tree(slope))
     fact = bernstein_up_to_constant(prover, context, goal)
     gap = simplified(context, goal - fact.expr)
     need(not gap.points)

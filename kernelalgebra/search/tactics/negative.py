@@ -15,6 +15,7 @@ from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import NONNEGATIVES
 from kernelalgebra.language.tree import (
+    HALF,
     INF,
     ONE,
     ZERO,
@@ -42,7 +43,7 @@ def completed(prover: Prover, fact: Fact, goal: Expr) -> Fact:
     context = fact.context
     gap = linearised(context, form_of(context, diagonal(goal)) - form_of(context, diagonal(fact.expr)))
     if not context.is_zero(gap):
-        half = prover.step(context, "separable", tree(context, cancelled(gap * Fraction(1, 2))))
+        half = prover.step(context, "separable", tree(cancelled(gap * Fraction(1, 2))))
         fact = prover.step(context, "sum", half, fact)
     return prover.rewritten(fact, goal)
 
@@ -59,7 +60,7 @@ def as_written_shows(prover: Prover, context: Context, goal: Expr) -> Fact:
         return prover.step(context, "squared_distance", gap.args[0])
     form = form_of(context, gap)
     need(not select(form, "xy").terms)
-    return prover.step(context, "squared_distance", tree(context, select(form, "x")))
+    return prover.step(context, "squared_distance", tree(select(form, "x")))
 
 
 def by_distance(prover: Prover, context: Context, goal: Expr) -> Fact:
@@ -74,7 +75,7 @@ def by_distance(prover: Prover, context: Context, goal: Expr) -> Fact:
     for weight, g in weighted_features(context, mixed * Fraction(-1, 2)):
         by_weight.setdefault(weight, []).append(g)
     squares = (
-        prover.scaled(prover.step(context, "squared_distance", *maps), factored_tree(context, weight))
+        prover.scaled(prover.step(context, "squared_distance", *maps), factored_tree(weight))
         for weight, maps in by_weight.items()
     )
     return completed(prover, prover.combined("sum", list(squares)), goal)
@@ -100,7 +101,10 @@ def by_parts(prover: Prover, context: Context, goal: Expr) -> Fact:
             scale, rest = simplified(context, -scale), -rest
         need(rest is not goal)
         return prover.scaled(prover.prove("cnd", context, rest), scale)
-    if op == "norm" and args[1:]:
+    if op == "norm" and not args[1:]:
+        root = prover.step(context.on(NONNEGATIVES), "bernstein_power", HALF)
+        return prover.step(context, "subordinate", root, as_written_shows(prover, context, goal**2))
+    if op == "norm":
         if args[1] is ONE:
             return prover.guess("cnd", context, fn.total(fn.absolute(args[0])))
         with suppress(Undecided):
@@ -156,7 +160,7 @@ def by_mixed_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
     for length in dict.fromkeys(a.value for a in mixed.atoms if a.kind == "sum" and len(points_of(a)) == 2):
         inside, rest = split_sums(mixed, length)
         if inside.terms and not mixed.generic:
-            parts.append(prover.step(context, "coordinate_sum", prover.guess("cnd", context, tree(context, inside))))
+            parts.append(prover.step(context, "coordinate_sum", prover.guess("cnd", context, tree(inside))))
             mixed = rest
     groups: dict[object, Form] = {}
     for monomial, c in mixed.ordered:
@@ -169,7 +173,7 @@ def by_mixed_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
             return _by_table(prover, context, form_of(context, part))
         return prover.guess("cnd", context, part)
 
-    parts += in_groups([tree(context, group) for group in groups.values()], attempt)
+    parts += in_groups([tree(group) for group in groups.values()], attempt)
     need(parts)
     return completed(prover, prover.combined("sum", parts), goal)
 
@@ -177,7 +181,7 @@ def by_mixed_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
 def _fitted(prover: Prover, mixed: Form, fact: Fact) -> Fact:
     """The multiple of a fact that has these mixed terms."""
     context = fact.context
-    ratio = reduced_product(context, tree(context, mixed) / tree(context, select(form_of(context, fact.expr), "xy")))
+    ratio = reduced_product(context, tree(mixed) / tree(select(form_of(context, fact.expr), "xy")))
     need(not ratio.points)
     return prover.scaled(fact, ratio)
 
@@ -197,14 +201,14 @@ def _by_table(prover: Prover, context: Context, form: Form) -> Fact:
         raise Undecided("not in the table")
 
     if atom.kind == "acos":
-        sides = (tree(context, side) for side in (atom.args[0], -atom.args[0]))
+        sides = (tree(side) for side in (atom.args[0], -atom.args[0]))
         return first(
             lambda k: _fitted(
                 prover, form, prover.step(context, "great_circle", prover.guess("psd", context, k, exact=True))
             ),
             sides,
         )
-    written = factored_tree(context, form)
+    written = factored_tree(form)
     power = next((t for t in subterms(written) if t.op in ("pow", "log") and len(t.args[0].points) == 2), ZERO)
     need(power.args)
     g = simplified(context, diagonal(power.args[0]) / 2)
@@ -227,12 +231,12 @@ def by_negation(prover: Prover, context: Context, goal: Expr) -> Fact:
             terms = [term for term in (goal.args if goal.op == "add" else [goal]) if len(term.points) == 2]
             kernel = add(*(-term for term in terms))
         elif how == "mixed":
-            kernel = tree(context, -select(form_of(context, goal), "xy"))
+            kernel = tree(-select(form_of(context, goal), "xy"))
         elif how == "level":
-            kernel = factored_tree(context, form_of(context, add(diagonal(goal), swap(diagonal(goal))) / 2 + 1 - goal))
+            kernel = factored_tree(form_of(context, add(diagonal(goal), swap(diagonal(goal))) / 2 + 1 - goal))
         else:
             edge = simplified(context, substitute(as_written(goal), {Y: 0 * X}))
-            kernel = admitted(context, factored_tree(context, form_of(context, edge + swap(edge) - as_written(goal))))
+            kernel = admitted(context, factored_tree(form_of(context, edge + swap(edge) - as_written(goal))))
         return completed(prover, prover.step(context, "negation", prover.guess("psd", context, kernel)), goal)
 
     return first(attempt, ["written", "mixed", "level", "centred"])

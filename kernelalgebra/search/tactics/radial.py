@@ -66,8 +66,8 @@ def _layers(context: Context, function: Expr) -> list[Expr]:
     pieces = [_between(context, function, *span) for span in zip([NOTHING, *ends], [*ends, None], strict=True)]
     need(len(ends) > 1 or pieces[-1].terms)
     steps = zip(ends, pieces, pieces[1:], strict=False)
-    cuts = [fn.where(tree(context, end) > X, tree(context, here - beyond), 0) for end, here, beyond in steps]
-    return cuts + [tree(context, tail) for tail in pieces[-1:] if tail.terms]
+    cuts = [fn.where(tree(end) > X, tree(here - beyond), 0) for end, here, beyond in steps]
+    return cuts + [tree(tail) for tail in pieces[-1:] if tail.terms]
 
 
 def _variable(context: Context) -> Atom:
@@ -92,7 +92,7 @@ def _breaks(context: Context, function: Expr) -> list[Form]:
 
 def _units(context: Context, function: Expr) -> Iterator[Expr]:
     with suppress(Undecided):
-        yield from (factored_tree(context, place) for place in _breaks(context, function)[:1])
+        yield from (factored_tree(place) for place in _breaks(context, function)[:1])
         for term in subterms(function):
             if term.op in ("besselj", "sin", "cos") and term.points:
                 unit = simplified(context, fn.absolute(X / term.args[-1]))
@@ -189,13 +189,13 @@ def _compact_spectrum(prover: Prover, context: Context, goal: Expr, ends: list[F
     }
     need(len(waves) <= 1)
     degree = 2 + int(max(max(b.by_power(_variable(plane)), default=0) for b in branches))
-    frequency = tree(plane, waves.pop()) if waves else ZERO
+    frequency = tree(waves.pop()) if waves else ZERO
     multiplier = [number(degree), frequency, number(0 if frequency is ZERO else (degree + 1) // 2)]
     weight = plane.form(Y ** multiplier[0] * (Y**2 - frequency**2) ** (2 * multiplier[2]))
     pieces = []
     for end, here, beyond in zip(ends, branches, branches[1:], strict=False):
         integral = _antiderivative(plane, (here - beyond) * wave, weight)
-        pieces.append(node("list", tree(plane, end), tree(plane, here - beyond), tree(plane, integral)))
+        pieces.append(node("list", tree(end), tree(here - beyond), tree(integral)))
     return prover.step(context, "compact_spectrum", number(1 if size == 1 else 3), node("list", *multiplier), *pieces)
 
 
@@ -265,9 +265,7 @@ def by_spectrum(prover: Prover, context: Context, goal: Expr) -> Fact:
         pair[:] = pair[0] + weight * cosine(context, phase), pair[1] - weight * sine(context, phase)
     orders = {order for order, *_ in groups}
     need(len(orders) == 1)
-    rows = [
-        [number(k), *(factored_tree(context, part) for part in (a, b, *pair))] for (_, k, a, b), pair in groups.items()
-    ]
+    rows = [[number(k), *(factored_tree(part) for part in (a, b, *pair))] for (_, k, a, b), pair in groups.items()]
     if orders == {2}:
         need(all(b is ZERO and k.value % 2 == 0 for k, _, b, _, _ in rows))
         return prover.step(

@@ -81,11 +81,11 @@ def _spellings(context: Context, goal: Expr) -> Iterator[Expr]:
     for change in (_half_angle, _through_delta, _unguarded):
         if (other := transform(written, change)) is not written:
             yield other
-    plain = tree(context, form_of(context, goal))
+    plain = tree(form_of(context, goal))
 
     def over_one_denominator(term: Expr) -> Expr:
         is_split = term.op == "exp" and term.args[0].op == "add" and len(term.points) == 2
-        return fn.exp(factored_tree(context, form_of(context, term.args[0]))) if is_split else term
+        return fn.exp(factored_tree(form_of(context, term.args[0]))) if is_split else term
 
     yield from dict.fromkeys([transform(plain, over_one_denominator), plain])
 

@@ -39,7 +39,7 @@ _MAX_DEGREE = 40
 def polynomial(prover: Prover, context: Context, goal: Expr) -> Fact:
     parts = context.form(goal).by_power(context.form(X).atoms[0]) or {0: NOTHING}
     need(all(e in range(_MAX_DEGREE) and not points_of(part) for e, part in parts.items()))
-    coefficients = (factored_tree(context, parts.get(j, NOTHING)) for j in range(int(max(parts)) + 1))
+    coefficients = (factored_tree(parts.get(j, NOTHING)) for j in range(int(max(parts)) + 1))
     return prover.step(context, "series_polynomial", *coefficients)
 
 
@@ -101,9 +101,9 @@ def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(not contains(goal, "limit"))
     coefficient, factors = factored(context.form(goal))
     moving = {factor: e for factor, e in factors.items() if points_of(factor)}
-    scale = factored_tree(context, from_factors(coefficient, {f: e for f, e in factors.items() if f not in moving}))
+    scale = factored_tree(from_factors(coefficient, {f: e for f, e in factors.items() if f not in moving}))
     pieces = powers_of((factor, e) for factor, e in moving.items() if isinstance(factor, Atom))
-    pieces += [(tree(context, factor), number(e)) for factor, e in moving.items() if not isinstance(factor, Atom)]
+    pieces += [(tree(factor), number(e)) for factor, e in moving.items() if not isinstance(factor, Atom)]
     merged: dict[object, tuple[Expr, Expr]] = {}
     for base, e in pieces:
         if base is not E and context.evidently(substitute(base, {X: ZERO}) < 0) and e.op == "number":

@@ -64,7 +64,7 @@ def by_table(prover: Prover, context: Context, goal: Expr) -> Fact:
 
 
 def _half_diagonal(context: Context, form: Form) -> Expr:
-    return simplified(context, diagonal(tree(context, form)) / 2)
+    return simplified(context, diagonal(tree(form)) / 2)
 
 
 def _members(context: Context, form: Form) -> Iterator[tuple[Any, ...]]:
@@ -72,10 +72,10 @@ def _members(context: Context, form: Form) -> Iterator[tuple[Any, ...]]:
     for atom in mixed if len(mixed) <= 2 else ():
         if atom.kind == "abs" and len(form.terms) > 1:
             # min(f(x), f(y)) is half of f(x) + f(y) - abs(f(x) - f(y)).
-            yield "minimum", simplified(context, diagonal(tree(context, form)))
+            yield "minimum", simplified(context, diagonal(tree(form)))
         elif atom.kind == "sign" and select(atom.args[0], "x").terms and not form.generic:
             parts = [select(atom.args[0], "x")] if not select(atom.args[0], "xy").terms else []
-            yield from (("delta", tree(context, part)) for part in parts)
+            yield from (("delta", tree(part)) for part in parts)
             with suppress(Undecided):
                 yield (
                     "delta",
@@ -89,15 +89,15 @@ def _members(context: Context, form: Form) -> Iterator[tuple[Any, ...]]:
                     yield (
                         "beta_moment",
                         _half_diagonal(context, atom.args[0]),
-                        tree(context, other.args[0] - atom.args[0]),
+                        tree(other.args[0] - atom.args[0]),
                     )
         elif atom.kind == "log" and (inner := atom.args[0].atom) and inner.kind == "gcd":
-            yield "gcd_log", tree(context, min(inner.args, key=lambda arg: "y" in arg.names))
+            yield "gcd_log", tree(min(inner.args, key=lambda arg: "y" in arg.names))
     for base, exponent in powers_of(part_of(next(iter(form.terms)), "xy")) if len(form.terms) == 1 else ():
         if base.op == "gcd" and not exponent.points:
             yield "gcd_power", base.args[0], exponent
         elif not base.points and exponent.op == "abs" and context.evidently(fn.integer(exponent)):
-            yield "geometric", tree(context, select(form_of(context, exponent.args[0]), "x")), base
+            yield "geometric", tree(select(form_of(context, exponent.args[0]), "x")), base
         elif base.op == "noise":
             yield "noise", ONE
 
@@ -137,9 +137,7 @@ def _sphere(prover: Prover, context: Context, goal: Expr) -> Fact:
             for e, part in rest.items()
             if e < degree and not context.is_zero(part)
         )
-        facts.append(
-            prover.scaled(prover.step(context, "gegenbauer", X, number(degree)), factored_tree(context, weight))
-        )
+        facts.append(prover.scaled(prover.step(context, "gegenbauer", X, number(degree)), factored_tree(weight)))
     need(facts)
     return prover.combined("sum", facts)
 
@@ -173,7 +171,7 @@ def _multiplier(prover: Prover, context: Context, goal: Expr) -> Fact:
     corner = rows[degree].by_power(y).get(degree, NOTHING)
     need(not points_of(corner) and context.signs.of(corner).positive)
     column = (rows[degree] * powers.power(context, corner, constant(Fraction(-1, 2)))).by_power(y)
-    coefficients = (tree(context, column.get(j, NOTHING)) for j in range(int(degree) + 1))
+    coefficients = (tree(column.get(j, NOTHING)) for j in range(int(degree) + 1))
     return prover.step(context, "contractive_multiplier", X, *coefficients)
 
 
@@ -184,7 +182,7 @@ def _centred_sum(prover: Prover, context: Context, goal: Expr) -> Fact:
     a = context.form(goal).by_power(inner).get(1) if inner else None
     if a is None:
         raise Undecided("not a multiple of the inner product")
-    scale, size = tree(context, a), tools.count_of(context, [X])
+    scale, size = tree(a), tools.count_of(context, [X])
     b = simplified(context, (scale * fn.dot(X, Y) - goal) / (fn.total(X) * fn.total(Y)))
     need(not b.points and not scale.points)
     centred = prover.scaled(prover.step(context, "features", X - fn.total(X) / size), scale)
@@ -221,7 +219,7 @@ def _uniform_moment(prover: Prover, context: Context, goal: Expr) -> Fact:
     def attempt(top: Form) -> Fact:
         need(len(top.terms) == 2 and all(atom.kind == "exp" for atom in top.atoms))
         high, low = (total(atom.args[0] * e for atom, e in monomial) for monomial, _ in top.ordered)
-        g = factored_tree(context, select(high - low, "x") + select(high - low, "") * Fraction(1, 2))
+        g = factored_tree(select(high - low, "x") + select(high - low, "") * Fraction(1, 2))
         member = prover.step(context, "uniform_moment", g)
         rest = reduced_product(context, written / member.expr.args[2])
         return prover.times(member, rest)
