@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -12,12 +11,12 @@ from kernelalgebra.errors import FormulaError
 from kernelalgebra.language import limits
 from kernelalgebra.language.tree import Expr, subterms
 
-_ARITHMETIC: dict[str, Callable[..., float]] = {
-    "add": lambda *terms: sum(terms),
-    "mul": lambda *factors: math.prod(factors),
-    "neg": lambda term: -term,
-    "div": operator.truediv,
-    "pow": math.pow,
+_ARITHMETIC: dict[str, Callable[[list[float]], float]] = {
+    "add": sum,
+    "mul": math.prod,
+    "neg": lambda args: -args[0],
+    "div": lambda args: args[0] / args[1],
+    "pow": lambda args: math.pow(*args),
 }
 
 
@@ -30,6 +29,6 @@ def require_modest_powers(formula: Expr) -> None:
         with suppress(KeyError, ValueError, ZeroDivisionError):  # not plain arithmetic, or not defined
             try:
                 arguments = [rough[arg] for arg in term.args]
-                rough[term] = float(term.value) if term.op == "number" else _ARITHMETIC[term.op](*arguments)
+                rough[term] = float(term.value) if term.op == "number" else _ARITHMETIC[term.op](arguments)
             except OverflowError:
                 rough[term] = math.inf

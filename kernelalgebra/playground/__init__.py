@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import socket
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
@@ -20,7 +21,8 @@ def open_server(port: int, timeout: float = 10) -> Iterator[Any]:
     from kernelalgebra.playground.app import MAX_REQUEST_BYTES, create_app
     from kernelalgebra.playground.workers import Workers
 
-    with closing(Workers(timeout)) as workers:
-        options = {"host": LOOPBACK, "port": port, "threads": 16, "max_request_body_size": MAX_REQUEST_BYTES}
+    # Waitress would leak its own socket if the port were taken.
+    with socket.create_server((LOOPBACK, port)) as listener, closing(Workers(timeout)) as workers:
+        options = {"sockets": [listener], "threads": 16, "max_request_body_size": MAX_REQUEST_BYTES}
         with closing(waitress.create_server(create_app(workers), **options)) as server:
             yield server

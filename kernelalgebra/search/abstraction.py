@@ -64,7 +64,7 @@ def shape_of(context: Context, expr: Expr) -> Shape:
     return Shape(core, order, scale, shift, wrapper == "abs")
 
 
-def _power_of_t(context: Context, shape: Shape, base: Expr) -> Expr:
+def _power_of_t(shape: Shape, base: Expr) -> Expr:
     moving = (fn.absolute(base) if shape.unsigned else base, number(shape.order))
     scale = shape.scale.rational
     scaled = quotient(scale, [moving]) if scale is not None else _times(factored_tree(shape.scale), moving)
@@ -87,7 +87,7 @@ def replaced(context: Context, goal: Expr, core: Form, reach: int) -> Expr:
                 with suppress(Undecided):
                     shape = shape_of(context, term)
                     if shape.core in (core, -core):
-                        done[term] = _power_of_t(context, shape, T if shape.core == core else -T)
+                        done[term] = _power_of_t(shape, T if shape.core == core else -T)
         return done[term]
 
     return visit(goal)

@@ -161,12 +161,12 @@ def _literals(context: Context, union: Expr) -> list[Expr]:
     found = []
     for relation in relations(statement(context, union)):
         if relation.op in ("integer", "fractional"):
-            found.append(written(context, relation))
+            found.append(written(relation))
             continue
         for form in [*(value_of(factor) for factor in factored(relation.form)[1]), relation.form]:
             if form.names - {"pi"}:
-                found += [written(context, Relation(op, side)) for op in (">=", ">") for side in (form, -form)]
-                found += [written(context, Relation("==", form))] + [written(context, relation)] * (relation.op == "!=")
+                found += [written(Relation(op, side)) for op in (">=", ">") for side in (form, -form)]
+                found += [written(Relation("==", form))] + [written(relation)] * (relation.op == "!=")
     found += [part for part in conjuncts(union) if part.op == "or" and union.op != "or"]
     return sorted(
         dict.fromkeys(found), key=lambda literal: (sum(1 for _ in subterms(literal)), _RANK.get(literal.op, 3))

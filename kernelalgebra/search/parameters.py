@@ -42,9 +42,7 @@ def without_zero_divisors(claim: Claim) -> tuple[Claim, list[Expr]]:
                 added.append(differs(divisor, 0))
             else:
                 parts = (value_of(factor) for factor in factored(context.form(divisor))[1])
-                added += [
-                    written(context, Relation("!=", part)) for part in parts if not _is_nonzero(context, part.expr)
-                ]
+                added += [written(Relation("!=", part)) for part in parts if not _is_nonzero(context, part.expr)]
     added = list(dict.fromkeys(added))
     return (replace(claim, assumptions=claim.assumptions.adding(added)) if added else claim), added
 

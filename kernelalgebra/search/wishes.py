@@ -39,7 +39,7 @@ def sufficient_conditions(context: Context, condition: Expr, at: Position = None
     return None
 
 
-def written(context: Context, relation: Relation) -> Expr:
+def written(relation: Relation) -> Expr:
     """With a parameter alone on the left where it can be."""
     op, form = relation
     if op in ("integer", "fractional"):
@@ -69,9 +69,9 @@ def _conditions(context: Context, fact: Statement) -> list[Expr]:
     if fact.op not in ("integer", "fractional"):
         fact = context.signs.reduced(fact)
     if is_plain(context, fact.form.names):
-        return [written(context, fact)]
+        return [written(fact)]
     if fact.op == "==":
-        return [written(context, context.signs.reduced(Relation("==", c))) for c in _coefficients(context, fact.form)]
+        return [written(context.signs.reduced(Relation("==", c))) for c in _coefficients(context, fact.form)]
     if fact.op in (">", ">="):
         return _for_all_points(context, fact)
     if fact.op == "!=":
@@ -95,7 +95,7 @@ def _coefficients(context: Context, form: Form) -> list[Form]:
 def _for_all_points(context: Context, fact: Relation) -> list[Expr]:
     """Move one varying atom to [0, inf), and ask for coefficients that are not negative, or for no real root."""
     if is_plain(context, fact.form.names):
-        return [written(context, context.signs.reduced(fact))]
+        return [written(context.signs.reduced(fact))]
     atom = next(atom for atom in fact.form.atoms if not is_plain(context, atom.names))
     values = context.signs.of_atom(atom)
     parts = (without_common_factor(fact.form)[1] if values.positive and atom.kind == "exp" else fact.form).by_power(
@@ -134,5 +134,5 @@ def _for_all_points(context: Context, fact: Relation) -> list[Expr]:
     found = [all_of(_for_all_points(context, relation)) for relation in asked]
     if degree == 2 and is_plain(context, moved[1].names | moved[0].names | moved[2].names):
         no_root = Relation(fact.op, moved[0] * moved[2] * 4 - moved[1] * moved[1])
-        found[1] = any_of([found[1], written(context, context.signs.reduced(no_root))])
+        found[1] = any_of([found[1], written(context.signs.reduced(no_root))])
     return [part for wish in found for part in conjuncts(wish)]

@@ -9,6 +9,7 @@ import pytest
 import kernelalgebra as ka
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.checker.certificate import read_condition, restricted
+from kernelalgebra.language.tree import all_of, node
 
 CASES = Path(__file__).parent.parent / "cases"
 
@@ -32,5 +33,5 @@ def test_the_verdict_is_the_label(case):
     assert ka.verify(result.to_json()).verdict == case["truth"]
     if result.verdict == "conditional":
         found, known = (read_condition(result.claim, text) for text in (result.condition, case["condition"]))
-        assert Context.of(restricted(result.claim, found)).holds(known)
-        assert Context.of(restricted(result.claim, known)).holds(found)
+        for one, other in ((found, known), (known, found)):
+            assert Context.of(restricted(result.claim, all_of([one, node("not", other)]))).is_empty()

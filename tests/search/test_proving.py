@@ -69,6 +69,8 @@ def test_each_family_is_proved_by_its_theorem(formula, domain, rule):
         ("2/(exp(x-y)+exp(y-x))", "R"),
         ("(exp(x*y)+exp(-x*y))/2", "R"),
         ("where(x == y, 2, 1)", "R"),
+        ("tanh(delta(x,y))", "R^d"),
+        ("cos(x != y)", "R"),
         ("where(x == y, 1, sin(x-y)/(x-y))", "R"),
         ("exp(-sum(where(x+y != 0, (x-y)^2/(x+y), 0)))", "[0,inf)^d"),
         ("dot(x,y)/(sum(x)+sum(y)-dot(x,y)+1)", "{0,1}^d"),

@@ -10,7 +10,7 @@ from typing import Any
 from kernelalgebra.algebra import powers
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
-from kernelalgebra.algebra.forms import UNIT, Atom, Form, Monomial, Rational
+from kernelalgebra.algebra.forms import UNIT, Atom, Form, Monomial, Rational, magnitude
 from kernelalgebra.algebra.normal import count
 from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.algebra.special import linearised
@@ -148,7 +148,7 @@ def by_coordinates(prover: Prover, context: Context, goal: Expr) -> Fact:
         places = frozenset(atom.value[1] for atom in atoms if atom.kind == "name" and points_of(atom))
         linked = [other for other in groups if other & places or other == places]
         groups[places.union(*linked)] = [*(pair for other in linked for pair in groups.pop(other)), (factor, e)]
-    scale = quotient(abs(coefficient), powers_of(groups.pop(frozenset(), [])))
+    scale = quotient(magnitude(coefficient), powers_of(groups.pop(frozenset(), [])))
     need(len(groups) > 1)
     parts = [quotient(1, powers_of(group)) for group in groups.values()]
     facts = [prover.guess("psd", context, -p if context.evidently(diagonal(p) < 0) else p) for p in parts]

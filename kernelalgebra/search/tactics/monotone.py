@@ -143,7 +143,7 @@ def cm_by_terms(prover: Prover, context: Context, goal: Expr) -> Fact:
     return prover.combined("sum", in_groups(parts, lambda terms: prover.guess("cm", context, add(*terms))))
 
 
-def _table_members(prover: Prover, context: Context, goal: Expr) -> Iterator[tuple[str, Expr, tuple[Expr, ...]]]:
+def _table_members(context: Context, goal: Expr) -> Iterator[tuple[str, Expr, tuple[Expr, ...]]]:
     """A rule, the tree that stands for sqrt(x) in it, and its arguments."""
     calls = [term for term in subterms(goal) if term.points and term.args and term.op in fn.FUNCTIONS]
     simple = {"erfc": ["cm_erfc"], "erf": ["cm_erf", "cm_erfc"], "atan": ["cm_atan"], "tanh": ["cm_tanh"]}
@@ -175,7 +175,7 @@ def cm_by_table(prover: Prover, context: Context, goal: Expr) -> Fact:
         return times_rest(_composed(prover, context, rule, factored_tree(context.form(root**2)), *arguments))
 
     with suppress(Undecided):
-        return first(attempt, _table_members(prover, context, goal))
+        return first(attempt, _table_members(context, goal))
     need(contains(goal, "sinh", "cosh"))
     # A negative power of cosh + c, or of sinh(r)/r.
     inner = _hyperbolic_logarithm(prover, context, -fn.log(goal))

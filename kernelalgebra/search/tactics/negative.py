@@ -108,7 +108,7 @@ def by_parts(prover: Prover, context: Context, goal: Expr) -> Fact:
         if args[1] is ONE:
             return prover.guess("cnd", context, fn.total(fn.absolute(args[0])))
         with suppress(Undecided):
-            maps = _plane_map(context, args[0])
+            maps = _plane_map(args[0])
             return prover.step(
                 context, "plane_norm", maps, ZERO if args[1] is INF else simplified(context, 1 / args[1])
             )
@@ -118,7 +118,7 @@ def by_parts(prover: Prover, context: Context, goal: Expr) -> Fact:
     return structure.over_coordinates(prover, "cnd", context, goal)
 
 
-def _plane_map(context: Context, gap: Expr) -> Expr:
+def _plane_map(gap: Expr) -> Expr:
     """g, for a vector that is g(x) - g(y) with g linear, or written as that difference."""
     is_difference = gap.op == "add" and len(gap.args) == 2 and gap.args[0].points == {"x"}
     return gap.args[0] if is_difference else substitute(gap, {Y: 0 * X})

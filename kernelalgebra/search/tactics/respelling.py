@@ -19,6 +19,8 @@ from kernelalgebra.language.tree import (
     equals,
     mul,
     node,
+    substitute,
+    subterms,
     swap,
     transform,
 )
@@ -81,6 +83,11 @@ def _spellings(context: Context, goal: Expr) -> Iterator[Expr]:
     for change in (_half_angle, _through_delta, _unguarded):
         if (other := transform(written, change)) is not written:
             yield other
+    for test in (t for t in subterms(written) if t.op in ("delta", "==", "!=") and not context.shapes(t)):
+        # A function of something that is 0 or 1 is a straight line.
+        off, on = (substitute(written, {test: value}) for value in (ZERO, ONE))
+        if not off.points:
+            yield on + (off - on) * equals(*test.args) if test.op == "!=" else off + (on - off) * test
     plain = tree(form_of(context, goal))
 
     def over_one_denominator(term: Expr) -> Expr:

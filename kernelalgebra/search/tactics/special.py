@@ -31,7 +31,7 @@ from kernelalgebra.language.tree import (
     subterms,
 )
 from kernelalgebra.search.prover import Prover, first, need
-from kernelalgebra.search.separation import distance_maps, part_of, points_of, select
+from kernelalgebra.search.separation import distance_maps, part_of, points_of, select, swapped
 from kernelalgebra.search.trees import (
     cancelled,
     factored_tree,
@@ -163,16 +163,19 @@ def _anova(prover: Prover, context: Context, goal: Expr) -> Fact:
 
 def _multiplier(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(not context.shapes(X) and contains(goal, "div") and context.evidently(node("and", X > -1, X < 1)))
-    x, outer = context.form(X).atoms[0], cancelled(context.form(1 - goal * (1 - X * Y)))
+    x, outer = context.form(X).atoms[0], cancelled(context.form(goal * (X * Y - 1)))
     rows = outer.by_power(x)
-    need(rows and all(e in range(12) for e in rows))
+    need(any(rows) and all(e in range(12) for e in rows))
     degree = max(rows)
     y = context.form(Y).atoms[0]
     corner = rows[degree].by_power(y).get(degree, NOTHING)
     need(not points_of(corner) and context.signs.of(corner).positive)
-    column = (rows[degree] * powers.power(context, corner, constant(Fraction(-1, 2)))).by_power(y)
+    b = rows[degree] * powers.power(context, corner, constant(Fraction(-1, 2)))
+    scale = b * swapped(context, b) - outer
+    need(not points_of(scale) and context.signs.of(scale).positive)
+    column = (b * powers.power(context, scale, constant(Fraction(-1, 2)))).by_power(y)
     coefficients = (tree(column.get(j, NOTHING)) for j in range(int(degree) + 1))
-    return prover.step(context, "contractive_multiplier", X, *coefficients)
+    return prover.scaled(prover.step(context, "contractive_multiplier", X, *coefficients), tree(scale))
 
 
 def _centred_sum(prover: Prover, context: Context, goal: Expr) -> Fact:
