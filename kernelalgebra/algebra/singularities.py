@@ -105,9 +105,11 @@ def _troubles(factors: Factors) -> Iterator[Expr]:
 
 def _resolved(context: Context, expr: Expr) -> Expr:
     factors = factors_of(expr)
+    if sum(bool(base.points) for base, _ in factors) < 2:
+        return expr
     troubles = [part for part in _troubles(factors) if part.points]
     troubles += [base.args[0] for base in subterms(expr) if base.op == "pow" and base.args[1] is -ONE and base.points]
-    if not troubles or sum(bool(base.points) for base, _ in factors) < 2 or _is_defined(context, expr):
+    if not troubles or _is_defined(context, expr):
         return expr
     # An isolated point is approached through the reals around it. Factors that exist only on the domain sit that out.
     filled = Domain(tuple(map(_without_gaps, context.domain.blocks)))

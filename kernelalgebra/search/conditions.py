@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, islice
 
-from kernelalgebra.algebra.budget import Undecided, Unproved
+from kernelalgebra.algebra.budget import Undecided, Unproved, time_limit
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.factoring import factored, value_of
 from kernelalgebra.algebra.statements import Relation, positive_sense, relations, statement
@@ -15,13 +15,14 @@ from kernelalgebra.checker.certificate import restricted
 from kernelalgebra.checker.facts import admitted
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.tree import ONE, Expr, all_of, any_of, conjuncts, equals, name, node, subterms, swap
-from kernelalgebra.search.parameters import example_of, is_empty, number_parameters
+from kernelalgebra.search.parameters import example_of, number_parameters
 from kernelalgebra.search.proving import Case, find_proof
+from kernelalgebra.search.refutation import refute
 from kernelalgebra.search.refutation.schedule import trials
 from kernelalgebra.search.refutation.small import first_look
 from kernelalgebra.search.wishes import sufficient_conditions, written
 
-_MAX_CELLS, _CELL_SAMPLES = 14, 20
+_MAX_CELLS, _CELL_SAMPLES, _SAMPLE_SECONDS = 14, 14, 0.04
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
@@ -35,11 +36,13 @@ def _under(claim: Claim, conditions: list[Expr]) -> Claim:
     return restricted(claim, all_of(conditions))
 
 
-def _refuted(claim: Claim, samples: int) -> list[bool]:
-    """Whether a few small points refute each of the first choices of the parameters, up to the third that passes."""
+def _refuted(claim: Claim, samples: int, seconds: float = 0) -> list[bool]:
+    """Whether a short search refutes each of the first choices of the parameters, up to the third that passes."""
     dimension, found = claim.domain.dimension or max(claim.least_dimension, 2), []
     for trial in islice(trials(claim, dimension), samples):
-        found.append(first_look(trial, 7) is not None)
+        witness = first_look(trial, 7)
+        with time_limit(seconds):
+            found.append(bool(witness or (seconds and refute(trial.instance))))
         if found.count(False) == 3:
             break
     return found or [False]
@@ -50,12 +53,14 @@ def find_cases(claim: Claim, rules: frozenset[str]) -> Iterator[Case]:
     cells: list[list[Expr]] = [[]]
     for cell in cells:
         part = _under(claim, cell)
-        refuted = _refuted(part, _CELL_SAMPLES) if cell else []
-        if cell and (all(refuted) or is_empty(part)):
+        if cell and Context.of(part).is_empty():
+            continue
+        refuted = _refuted(part, _CELL_SAMPLES, _SAMPLE_SECONDS) if cell else [False]
+        if all(refuted):
             continue
         whole = find_proof(part, rules, thorough=False) if cell and not any(refuted) else None
         # Where the simplest values all fail, those that pass are most likely too close to call.
-        found = ([], whole) if whole else _prove_part(part, rules, thorough=not cell or not all(refuted[:3]))
+        found = ([], whole) if whole else _prove_part(part, rules, thorough=not all(refuted[:3]))
         if found is not None:
             extra, case = found
             yield replace(case, when=all_of(cell + extra))
@@ -65,49 +70,46 @@ def find_cases(claim: Claim, rules: frozenset[str]) -> Iterator[Case]:
 
 def _prove_part(claim: Claim, rules: frozenset[str], thorough: bool) -> tuple[list[Expr], Case] | None:
     """Further conditions, and a proof under them."""
-    for guess, wishing in _guesses(claim):
+    for guess, wishing in _guesses(claim, thorough):
         narrowed = _under(claim, guess)
-        if guess and (all(_refuted(narrowed, _CELL_SAMPLES if wishing else 3)) or is_empty(narrowed)):
+        if guess and (Context.of(narrowed).is_empty() or all(_refuted(narrowed, _CELL_SAMPLES if wishing else 3))):
             continue
         case = find_proof(narrowed, rules, wishing=wishing, thorough=thorough)
         if case and case.wishes:
             guess = guess + list(case.wishes)
             narrowed = _under(claim, guess)
             # The conditions may change the normal form, so the proof is found again under them.
-            case = None if is_empty(narrowed) else find_proof(narrowed, rules) or case
+            case = None if Context.of(narrowed).is_empty() else find_proof(narrowed, rules) or case
         if case and example_of(narrowed) is not None:
             return guess, case
     return None
 
 
-def _guesses(claim: Claim) -> Iterator[tuple[list[Expr], bool]]:
+def _guesses(claim: Claim, thorough: bool) -> Iterator[tuple[list[Expr], bool]]:
     """Conditions to start from, each with whether the proof may wish for more."""
     context, symbols = Context.of(claim), list(map(name, number_parameters(claim)))
-    needed = _for_definedness(claim)
-    if needed is not None:
-        yield needed, True
-    unsigned = [s for s in symbols if not (context.evidently(s > 0) or context.evidently(s <= 0))]
-    if unsigned:
-        yield [symbol > 0 for symbol in unsigned], True
-        yield from (([symbol > 0], True) for symbol in unsigned if 1 < len(unsigned) <= 3)
+
+    def is_open(condition: Expr) -> bool:
+        return not (context.evidently(condition) or context.evidently(negation(condition)))
+
     with suppress(Undecided):
         formula = admitted(context, claim.formula)
         if len(symbols) <= 6 and not context.equal(formula, swap(formula)):
             if symmetric := sufficient_conditions(context, equals(formula, swap(formula))):
                 yield symmetric, True
             yield from (([equals(a, b)], True) for a, b in combinations(symbols, 2))
+    if (needed := _for_definedness(claim)) is not None:
+        yield needed, True
+    if not thorough:
+        return
+    if unsigned := [symbol for symbol in symbols if is_open(symbol > 0)]:
+        yield [symbol > 0 for symbol in unsigned], True
+        yield from (([symbol > 0], True) for symbol in unsigned if 1 < len(unsigned) <= 3)
+    if len(symbols) <= 2:
+        yield from (([symbol < 0], True) for symbol in symbols if is_open(symbol < 0))
     if len(symbols) <= 4:
-        yield from (
-            ([s < 0], True)
-            for s in symbols
-            if len(symbols) <= 2 and not context.evidently(s >= 0) and not context.evidently(s < 0)
-        )
-        yield from (
-            ([equals(s, v)], False)
-            for s in symbols
-            for v in (0, 1, 2)
-            if not context.evidently(node("!=", s, v)) and not context.evidently(equals(s, v))
-        )
+        pinned = (equals(symbol, value) for symbol in symbols for value in (0, 1, 2))
+        yield from (([condition], False) for condition in pinned if is_open(condition))
 
 
 def _for_definedness(claim: Claim) -> list[Expr] | None:

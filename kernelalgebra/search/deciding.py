@@ -31,8 +31,7 @@ from kernelalgebra.search.refutation.boundary import nearer
 from kernelalgebra.search.rulesets import allowed_rules
 
 _HINT_SECONDS = 0.8
-# Seconds for a proof, then for a counterexample. Most of each come early, so neither search waits long for the other.
-_ROUNDS = [(0.5, 0.25), (2, 4), (math.inf, 0)]
+_FIRST_SECONDS = 0.5
 
 
 @contextmanager
@@ -82,7 +81,7 @@ class _Decision:
         if condition is ONE:
             return Findings("valid", self.claim, certificate=certificate_of(cases))
         if [case.when for case in cases] != [condition]:
-            with _share(0.3, 0.5):
+            with _share(0.3, _FIRST_SECONDS):
                 whole = find_proof(within, self.rules, thorough=len(cases) == 1)
                 cases = [replace(whole, when=condition)] if whole else cases
         return Findings("conditional", self.claim, str(condition), certificate_of(cases, example))
@@ -96,12 +95,14 @@ class _Decision:
         with _share(0.1):
             if witness := refute_quickly(self.claim):
                 return None, witness
-        for proving, refuting in _ROUNDS[: 2 if number_parameters(self.claim) else None]:
-            with _share(0.6, proving * max(1, self.claim.formula.size / 100)):
-                return self._proof(), None
-            with _share(0.5, 0.25 if number_parameters(self.claim) else refuting):
-                if witness := self._counterexample(self.claim):
-                    return None, witness
+        # Most proofs and most counterexamples come early, so neither search waits long for the other.
+        with _share(0.6, _FIRST_SECONDS * max(1, self.claim.formula.size / 100)):
+            return self._proof(), None
+        with _share(0.2, _FIRST_SECONDS / 2):
+            if witness := self._counterexample(self.claim):
+                return None, witness
+        with _share(0.25):
+            return self._proof(), None
         return None, None
 
     def decide(self) -> Findings | None:
@@ -119,7 +120,7 @@ class _Decision:
                 witness = witness or self._counterexample(outside)
                 witness = witness and nearer(outside, condition, witness)
         else:
-            with _share(0.8):
+            with _share(0.88):
                 witness = witness or self._counterexample(self.claim)
         with _share(1):
             confirmed = witness and _checked(Findings("invalid", self.claim, counterexample=witness))

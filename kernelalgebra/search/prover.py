@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import tee
 from typing import TypeVar
 
@@ -76,6 +77,8 @@ class Prover:
         self.guesses = self._allowance = 0
         self._largest_guess = 150 + 5 * claim.formula.size
         self._readings: dict[tuple[Context, Expr], Iterator[Reading]] = {}
+        # What proved a goal is tried first on one that differs only in its numbers.
+        self._habits: dict[tuple[str, Context, int], Tactic] = {}
         self.failures: dict[Expr, Undecided] = {}
         self._answers: dict[tuple[str, Context, Expr, Expr], Fact | Undecided] = {}
 
@@ -145,6 +148,10 @@ class Prover:
         if judgment in KERNELS and len(goal.points) == 1 and form_of(context, goal).names & POINTS:
             self.screened.add(goal)
             raise Undecided("it is not symmetric")
+        outline = (judgment, context, _outline(goal))
+        if outline in self._habits and self.wishes is None:
+            with suppress(Undecided, FormulaError):
+                return self.rewritten(self._habits[outline](self, context, goal), goal)
         for place, tactic in enumerate(self.tactics[judgment]):
             # The first tactic is quicker than the screen.
             if place == 1 and self.screen.refutes(judgment, context, goal):
@@ -152,7 +159,9 @@ class Prover:
                 raise Undecided("it fails on sample points")
             self._allowance -= place == 1
             try:
-                return self.rewritten(tactic(self, context, goal), goal)
+                fact = self.rewritten(tactic(self, context, goal), goal)
+                self._habits[outline] = tactic
+                return fact
             except Unproved as unproved:
                 failure = failure if isinstance(failure, Unproved) else unproved
             except (Undecided, FormulaError):
@@ -187,6 +196,11 @@ class Prover:
         if not rest.points:
             return self.scaled(fact, rest)
         return self.step(fact.context, "product", self.guess("psd", fact.context, rest), fact)
+
+
+@lru_cache(maxsize=10_000)
+def _outline(expr: Expr) -> int:
+    return hash((expr.op, expr.op != "number" and expr.value, *map(_outline, expr.args)))
 
 
 def first(attempt: Callable[[T], Fact], options: Iterable[T]) -> Fact:

@@ -69,7 +69,7 @@ def matern_polynomial(prover: Prover, context: Context, goal: Expr) -> Fact:
     decays = {
         tuple(pair for pair in monomial if pair[0].kind == "exp" and points_of(pair[0])) for monomial in form.terms
     }
-    need(len(decays) == 1)
+    need(len(decays) == 1 and len(form.terms) <= 30)
     rate = -total(atom.args[0] * e for atom, e in next(iter(decays)))
     moving = {part_of(monomial, "x") for monomial in rate.terms}
     need(len(moving) == 1 and len(rate.terms) > 0)
@@ -79,14 +79,12 @@ def matern_polynomial(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(context.signs.of(slope).positive)
     left, facts = form * powers.exp(context, rate), []
     square = factored_tree(rate**2)
-    for order in range(12, -1, -1):
-        top = next(iter((unit**order).terms))
-        lead = (
-            Form({part_of(m, ""): c for m, c in left.terms.items() if part_of(m, "x") == top})
-            if len((unit**order).terms) == 1
-            else NOTHING
-        )
-        if lead.terms:
+    steps = [UNIT]
+    while len(steps) < len(form.terms) + 2:
+        steps.append(steps[-1] * unit)
+    for order, power in reversed(list(enumerate(steps))):
+        lead = Form({part_of(m, ""): c for m, c in left.terms.items() if part_of(m, "x") in power.terms})
+        if lead.terms and len(power.terms) == 1:
             coefficients = matern_coefficients(order)
             weight = cancelled(lead * powers.power(context, slope, constant(-order)) * (1 / coefficients[-1]))
             left -= weight * total(rate**j * c for j, c in enumerate(coefficients))

@@ -65,7 +65,7 @@ def as_written_shows(prover: Prover, context: Context, goal: Expr) -> Fact:
 
 def by_distance(prover: Prover, context: Context, goal: Expr) -> Fact:
     """A squared Euclidean distance between features, plus f(x) + f(y)."""
-    need(not contains(goal, "limit"))
+    need(not contains(goal, "limit") and not (contains(goal, "sum") and contains(goal, "sin", "cos")))
     form = form_of(context, goal)
     mixed = select(with_waves_apart(context, form), "xy")
     if not mixed.terms:

@@ -26,7 +26,7 @@ from kernelalgebra.language.tree import (
     substitute,
 )
 from kernelalgebra.search.hyperbolic import with_hyperbolic_terms
-from kernelalgebra.search.prover import Prover, first, in_groups, need
+from kernelalgebra.search.prover import Prover, in_groups, need
 from kernelalgebra.search.separation import points_of
 from kernelalgebra.search.tactics.products import of_powers, of_written_powers
 from kernelalgebra.search.tactics.structure import from_inside
@@ -129,5 +129,6 @@ def by_slope(prover: Prover, context: Context, goal: Expr) -> Fact:
     need(prover.wishes is not None or context.holds(substitute(goal, {X: ZERO}) >= 0))
     slope = derivative(goal)
     # The normal form spells the hyperbolic functions through exp, which hides them.
-    options = [slope] if contains(goal, "sinh", "cosh", "tan") else [simplified(context, slope)]
-    return first(lambda f: prover.step(context, "series_integral", prover.guess("series", context, f), goal), options)
+    slope = slope if contains(goal, "sinh", "cosh", "tan") else simplified(context, slope)
+    need(slope.size < goal.size + 20)
+    return prover.step(context, "series_integral", prover.guess("series", context, slope), goal)
