@@ -1,16 +1,18 @@
 """Time `check` and `verify`: on the labelled cases, from a cold start, and on long sums.
 
-python -m benchmarks.check [cases|cold|sums ...]
+python -m benchmarks.check cases [labelled|fresh_valid|fresh_invalid|families|unseen] | cold | sums
 """
 
 from __future__ import annotations
 
 import json
 import random
+import resource
 import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -32,10 +34,13 @@ def spread(seconds: list[float]) -> str:
     return f"median {1000 * statistics.median(seconds):.1f} ms, 90th percentile {1000 * slow:.0f} ms"
 
 
-def cases() -> None:
-    lines = (CASES / "labelled.jsonl").read_text(encoding="utf-8").splitlines()
-    runs = [timed(partial(ka.check, c["formula"], c["domain"], c.get("assume", ""))) for c in map(json.loads, lines)]
-    print(f"check, {len(runs)} cases: {spread([seconds for _, seconds in runs])}")
+def cases(name: str = "labelled") -> None:
+    labelled = list(map(json.loads, (CASES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()))
+    runs = [timed(partial(ka.check, c["formula"], c["domain"], c.get("assume", ""))) for c in labelled]
+    agreed = Counter(c["tier"] for c, (result, _) in zip(labelled, runs, strict=True) if result.verdict == c["truth"])
+    for tier, count in Counter(c["tier"] for c in labelled).items():
+        print(f"{tier}: {agreed[tier]} of {count} verdicts match the label")
+    print(f"check: {spread([seconds for _, seconds in runs])}")
     print(f"verify: {spread([timed(partial(ka.verify, result.to_json()))[1] for result, _ in runs])}")
 
 
@@ -57,11 +62,12 @@ def sum_of_products(count: int) -> ka.Kernel:
 
 
 def sums() -> None:
-    for count in (50, 100, 200, 400, 2000):
+    ka.check(sum_of_products(2))
+    for count in (20, 200, 2000):
         result, seconds = timed(partial(ka.check, sum_of_products(count), timeout=200))
-        print(f"a sum of {count} products: {result.verdict} in {seconds:.2f} s", flush=True)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        print(f"a sum of {count} products: {result.verdict} in {seconds:.2f} s, {peak:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("cases", "cold", "sums"):
-        {"cases": cases, "cold": cold, "sums": sums}[part]()
+    {"cases": cases, "cold": cold, "sums": sums}[sys.argv[1]](*sys.argv[2:])

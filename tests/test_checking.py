@@ -45,6 +45,10 @@ def test_the_timeout_gives_unknown_on_any_thread():
     assert (hurried.verdict, patient.verdict) == ("unknown", "valid")
 
 
+def test_a_slice_may_be_empty_in_the_lowest_dimension():
+    assert ka.check("dot(x[1:], y[:-1])*prod(log(x*y))", "B^d").verdict == "invalid"
+
+
 def test_assert_valid_shows_the_evidence():
     assert ka.assert_valid("x*y").verdict == "valid"
     with pytest.raises(AssertionError, match="Counterexample"):

@@ -22,7 +22,7 @@ from kernelalgebra.search.refutation.schedule import trials
 from kernelalgebra.search.refutation.small import first_look
 from kernelalgebra.search.wishes import sufficient_conditions, written
 
-_MAX_CELLS, _CELL_SAMPLES, _SAMPLE_SECONDS = 14, 14, 0.04
+_MAX_CELLS, _CELL_SAMPLES, _SAMPLE_SECONDS = 16, 24, 0.04
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
@@ -56,25 +56,26 @@ def find_cases(claim: Claim, rules: frozenset[str]) -> Iterator[Case]:
         if cell and Context.of(part).is_empty():
             continue
         refuted = _refuted(part, _CELL_SAMPLES, _SAMPLE_SECONDS) if cell else [False]
-        if all(refuted):
-            continue
-        whole = find_proof(part, rules, thorough=False) if cell and not any(refuted) else None
-        # Where the simplest values all fail, those that pass are most likely too close to call.
-        found = ([], whole) if whole else _prove_part(part, rules, thorough=not all(refuted[:3]))
-        if found is not None:
+        whole = None if any(refuted) or not cell else find_proof(part, rules, thorough=False)
+        found = ([], whole) if whole else None if all(refuted) else _prove_part(part, rules)
+        if found is None:
+            # It may still hold on an edge of the cell.
+            closed = (bound for bound in cell if bound.op in ("<=", ">="))
+            rest = [[equals(*edge.args) if bound is edge else bound for bound in cell] for edge in closed]
+        else:
             extra, case = found
             yield replace(case, when=all_of(cell + extra))
             rest = [[*cell, *extra[:place], negation(wish)] for place, wish in enumerate(extra)]
-            cells += rest[: _MAX_CELLS - len(cells)]
+        cells += rest[: _MAX_CELLS - len(cells)]
 
 
-def _prove_part(claim: Claim, rules: frozenset[str], thorough: bool) -> tuple[list[Expr], Case] | None:
+def _prove_part(claim: Claim, rules: frozenset[str]) -> tuple[list[Expr], Case] | None:
     """Further conditions, and a proof under them."""
-    for guess, wishing in _guesses(claim, thorough):
+    for guess, wishing in _guesses(claim):
         narrowed = _under(claim, guess)
         if guess and (Context.of(narrowed).is_empty() or all(_refuted(narrowed, _CELL_SAMPLES if wishing else 3))):
             continue
-        case = find_proof(narrowed, rules, wishing=wishing, thorough=thorough)
+        case = find_proof(narrowed, rules, wishing=wishing)
         if case and case.wishes:
             guess = guess + list(case.wishes)
             narrowed = _under(claim, guess)
@@ -85,7 +86,7 @@ def _prove_part(claim: Claim, rules: frozenset[str], thorough: bool) -> tuple[li
     return None
 
 
-def _guesses(claim: Claim, thorough: bool) -> Iterator[tuple[list[Expr], bool]]:
+def _guesses(claim: Claim) -> Iterator[tuple[list[Expr], bool]]:
     """Conditions to start from, each with whether the proof may wish for more."""
     context, symbols = Context.of(claim), list(map(name, number_parameters(claim)))
 
@@ -100,8 +101,6 @@ def _guesses(claim: Claim, thorough: bool) -> Iterator[tuple[list[Expr], bool]]:
             yield from (([equals(a, b)], True) for a, b in combinations(symbols, 2))
     if (needed := _for_definedness(claim)) is not None:
         yield needed, True
-    if not thorough:
-        return
     if unsigned := [symbol for symbol in symbols if is_open(symbol > 0)]:
         yield [symbol > 0 for symbol in unsigned], True
         yield from (([symbol > 0], True) for symbol in unsigned if 1 < len(unsigned) <= 3)
@@ -154,8 +153,10 @@ def simplest(claim: Claim, cases: list[Case]) -> Expr:
 
 
 def _widened(claim: Claim, when: Expr, literals: list[Expr]) -> list[Expr]:
+    """What a case implies, the weakest comparisons first, so that they are the ones kept."""
     within = Context.of(restricted(claim, when))
-    return list(dict.fromkeys([*(literal for literal in literals if within.holds(literal)), *conjuncts(when)]))
+    implied = sorted(filter(within.holds, literals), key=lambda literal: literal.op not in ("<=", ">="))
+    return list(dict.fromkeys([*implied, *conjuncts(when)]))
 
 
 def _literals(context: Context, union: Expr) -> list[Expr]:

@@ -160,7 +160,7 @@ def _floats(evaluations: list[Evaluation], goal: Expr) -> list[float]:
     """Nothing, if any value is out of reach."""
     found = []
     for evaluation in evaluations:
-        value = coordinates(evaluation(goal))[0]
+        value = next(iter(coordinates(evaluation(goal))), Gap.UNRESOLVED)  # a slice may have no coordinate
         if isinstance(value, Gap):
             return []
         ball = enclose(value)

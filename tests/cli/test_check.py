@@ -48,6 +48,14 @@ def test_a_saved_result_verifies_until_it_is_edited(run, tmp_path, encoding):
     assert run("verify", saved)[0] == 2
 
 
+def test_an_interrupt_is_not_taken_for_a_verdict(run, monkeypatch):
+    def interrupted(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("kernelalgebra.checking.check", interrupted)
+    assert run("check", "x*y")[0] == 130
+
+
 def test_a_file_gives_a_json_line_for_each_formula(run, tmp_path):
     listed = tmp_path / "kernels.txt"
     listed.write_text('# mine\nx*y\n\n{"formula": "min(x,y)", "domain": "[0,1]"}\nx +\nx + y\n', encoding="utf-8-sig")

@@ -45,13 +45,26 @@ def test_what_does_hold(hints_for, formula, domain, advice, better, where):
 def test_a_varying_lengthscale_gets_gibbs_factor(hints_for):
     ((verdict, formula, _),) = hints_for("exp(-(x-y)^2/(exp(2*x)+exp(2*y)))", "R", "gibbs")
     assert verdict == "valid"
-    assert formula.endswith("*exp(-(x - y)^2/(exp(2*x) + exp(2*y)))")
+    gibbs = ka.kernel("sqrt(2*exp(x+y)/(exp(2*x)+exp(2*y)))*exp(-(x-y)^2/(exp(2*x)+exp(2*y)))")
+    assert ka.kernel(formula).gram([0, 1, 3]) == pytest.approx(gibbs.gram([0, 1, 3]))
 
 
 def test_a_condition_comes_with_a_counterexample_just_outside():
     result = ka.check("exp(-norm(x-y)^p)", assume="p > 0", timeout=90)
     assert result.condition == "p <= 2"
     assert 2 < Fraction(result.counterexample.parameters["p"]) <= 2.5
+
+
+@pytest.mark.parametrize(
+    ("formula", "domain", "condition"),
+    [
+        ("(a*x*y + b)^2", "R", "(a >= 0 and b >= 0) or (a <= 0 and b <= 0)"),
+        ("dot(x,y)^2 - c", "S^2", "c <= 1/3"),
+        ("min(x,y) + a*x*y", "[0,4]", "a >= -1/4"),
+    ],
+)
+def test_a_condition_reaches_past_the_first_proof(formula, domain, condition):
+    assert ka.check(formula, domain, timeout=90).condition == condition
 
 
 def test_a_value_that_divides_by_zero_is_assumed_away():

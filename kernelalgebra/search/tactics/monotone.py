@@ -162,6 +162,8 @@ def cm_by_table(prover: Prover, context: Context, goal: Expr) -> Fact:
         rest = reduced_product(context, goal / member.expr)
         if not rest.points:
             return prover.scaled(member, rest)
+        with suppress(Undecided):
+            rest = with_hyperbolic_factors(context, rest) if contains(goal, "sinh", "cosh") else rest
         need(
             sum(term.op in fn.FUNCTIONS for term in subterms(rest))
             < sum(term.op in fn.FUNCTIONS for term in subterms(goal))

@@ -104,10 +104,13 @@ def by_factors(prover: Prover, context: Context, goal: Expr) -> Fact:
     scale = factored_tree(from_factors(coefficient, {f: e for f, e in factors.items() if f not in moving}))
     pieces = powers_of((factor, e) for factor, e in moving.items() if isinstance(factor, Atom))
     pieces += [(tree(factor), number(e)) for factor, e in moving.items() if not isinstance(factor, Atom)]
-    merged: dict[object, tuple[Expr, Expr]] = {}
+    exponents: dict[Expr, Expr] = {}
     for base, e in pieces:
         if base is not E and context.evidently(substitute(base, {X: ZERO}) < 0) and e.op == "number":
             base, scale = simplified(context, -base), -scale if e.value % 2 else scale
+        exponents[base] = simplified(context, exponents[base] + e) if base in exponents else e
+    merged: dict[object, tuple[Expr, Expr]] = {}
+    for base, e in exponents.items():
         key = e if base is not E and not context.evidently(e >= 0) else (base, e)
         merged[key] = (simplified(context, merged[key][0] * base) if key in merged else base, e)
     need(merged)
