@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import kernelalgebra as ka
+from kernelalgebra.algebra import solver
 
 
 def test_proving_the_gaussian_loads_no_heavy_library():
@@ -76,3 +77,12 @@ def test_assert_valid_shows_the_evidence():
 def test_bad_input_is_refused_with_its_cause(arguments, message):
     with pytest.raises(ka.FormulaError, match=message):
         ka.check(*arguments)
+
+
+def test_what_replays_once_replays_every_time():
+    """z3 proves the bounds here or gives up, by what a shared context was asked before."""
+    haversine = "(1-cos(x[0]^3-y[0]^3))/2 + cos(x[0]^3)*cos(y[0]^3)*(1-cos(x[1]^3-y[1]^3))/2"
+    saved = ka.check(f"exp(-2*asin(sqrt({haversine})))", "R^2", timeout=90).to_json()
+    for _ in range(4):
+        solver._is_unsatisfiable.cache_clear()
+        assert ka.verify(saved).verdict == "valid"

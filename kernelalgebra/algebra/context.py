@@ -27,7 +27,7 @@ _FALSE = Junction("or", ())
 class Context(Space):
     """Every tree given to a method but `require_defined` must be known to be defined here."""
 
-    effort = 2_000_000  # z3's resource limit
+    effort = 3_000_000  # z3's resource limit
 
     def __init__(self, claim: Claim, domain: Domain, cuts: tuple[int, int], confined: bool) -> None:
         """If `confined`, the points also meet the claim's assumptions about x."""
@@ -207,10 +207,13 @@ class Context(Space):
         return not form.terms or not linearised(self, without_common_factor(form)[1]).terms
 
     def equal(self, left: Expr, right: Expr) -> bool:
-        # Two cases that spare multiplying out.
+        # Three cases that spare multiplying out.
         if left.op == right.op == "pow" and left.args[1] is right.args[1] and self.equal(left.args[0], right.args[0]):
             return True
         if left.op == right.op in ("add", "mul") and _operands(left, left.op) == _operands(right, left.op):
+            return True
+        alike = left.op == right.op == "mul" and [arg.op for arg in left.args] == [arg.op for arg in right.args]
+        if alike and all(map(self.equal, left.args, right.args)):
             return True
         return left is right or (self.shapes(left) == self.shapes(right) and self.holds(equals(left, right)))
 

@@ -11,6 +11,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 from kernelalgebra.algebra.forms import Atom, Form, Rational, alone, rational_power, term, tidy, total
 
 MAX_TERMS, MAX_DEGREE, MAX_ATOMS = 1500, 120, 40
+MAX_DEGREE_EACH = 24  # flint takes seconds on u^40 + v^40 - w^40, and cannot be interrupted
 # A factor is an atom, or a primitive form of several terms.
 Factors = dict[Atom | Form, Rational]
 
@@ -75,7 +76,7 @@ def _irreducibles(form: Form) -> tuple[Rational, list[tuple[Form, int]]]:
         for atom, column in zip(atoms, zip(*rows, strict=True), strict=True)
     ]
     degrees = [tuple(int(e // unit) for e, unit in zip(row, units, strict=True)) for row in rows]
-    if not 1 < max(map(sum, degrees)) <= MAX_DEGREE:
+    if not 1 < max(map(sum, degrees)) <= MAX_DEGREE or (atoms[1:] and max(map(max, degrees)) > MAX_DEGREE_EACH):
         return 1, [(form, 1)]
     ring = fmpq_mpoly_ctx.get(("v", len(atoms)))
     values = (fmpq(c.numerator, c.denominator) for c in form.terms.values())

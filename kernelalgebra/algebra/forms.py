@@ -263,6 +263,8 @@ def _reduced(powers: Iterable[tuple[Atom, Rational]]) -> Iterable[tuple[Monomial
         elif kind in ("base", "abs") and exponent >= (step := 1 if kind == "base" else 2):
             spilled.append(atom.args[0] ** int(exponent // step * step))
             exponent %= step
+        elif kind == "noise" and exponent > 0:
+            exponent = 1
         elif kind == "sign" and exponent:
             exponent = 1 if exponent % 2 == 1 else 2
         elif kind == "pow" and atom.args[0].rational == -1:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import threading
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, permutations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import z3
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from kernelalgebra.algebra.context import Context
 
 MAX_DEGREE, MAX_VARIABLES, MAX_TERMS = 40, 60, 600
-_threads = threading.local()
+_ATTEMPTS = 3  # each with another order of the variables
 
 
 def _numeral(value: Rational) -> str:
@@ -109,8 +109,8 @@ class Problem:
         relation = {"==": "=", "!=": "distinct"}.get(fact.op, fact.op)
         return f"({relation} {self._polynomial(fact.form)} 0.0)"
 
-    def solve(self, facts: Iterable[Statement]) -> tuple[Any, Any]:
-        """z3's answer on the facts and what was required so far, and the solver that gave it."""
+    def finished(self, facts: Iterable[Statement]) -> str:
+        """The text, with the facts and with what relates the atoms to one another."""
         for fact in facts:
             self.require(self.text(fact))
         atoms = [atom for atom in self.symbols if isinstance(atom, Atom) and atom.kind in FUNCTIONS]
@@ -126,21 +126,26 @@ class Problem:
                     UNIT, NOTHING, cosine(self.context, a.args[0]), sine(self.context, a.args[0]), int(ratio)
                 )
                 self.require(self.text(Relation("==", alone(b) - (real if b.kind == "cos" else imaginary))))
-        if not hasattr(_threads, "z3"):
-            _threads.z3 = z3.Context()  # one shared by threads crashes
-        solver = z3.Tactic("qfnra-nlsat", _threads.z3).solver()
-        # The resource limit keeps answers repeatable, but does not bound time.
-        solver.set(
-            rlimit=self.context.effort, timeout=max(1, int(1000 * min(seconds_left(), self.context.effort / 2e5)))
-        )
-        solver.set(ctrl_c=False)  # or z3 would swallow the user's Ctrl-C
-        solver.from_string("\n".join(self.lines))
+        return "\n".join(self.lines)
+
+
+@lru_cache(maxsize=2000)
+def _is_unsatisfiable(text: str, effort: int) -> bool:
+    """Each attempt has a z3 context of its own: what a used one can prove depends on what it was asked before."""
+    for seed in range(_ATTEMPTS):
+        solver = z3.Tactic("qfnra-nlsat", z3.Context()).solver()
+        # The resource limit keeps answers repeatable, but does not bound time. z3 would swallow the user's Ctrl-C.
+        milliseconds = max(1, int(1000 * min(seconds_left(), effort / 2e5)) + 1)
+        solver.set(rlimit=effort // _ATTEMPTS, timeout=milliseconds, ctrl_c=False, seed=seed, shuffle_vars=seed > 0)
+        solver.from_string(text)
         answer = solver.check()
         checkpoint()
-        return answer, solver
+        if answer != z3.unknown:
+            break
+    return bool(answer == z3.unsat)
 
 
 def follows(context: Context, goal: Statement, facts: Iterable[Statement]) -> bool:
     problem = Problem(context)
     problem.require(f"(not {problem.text(goal)})")
-    return bool(problem.solve(facts)[0] == z3.unsat)
+    return _is_unsatisfiable(problem.finished(facts), context.effort)

@@ -207,7 +207,7 @@ def _odd(kind: str) -> Callable[[Context, Form], Form]:
 
 
 IDENTITIES: dict[str, Callable[..., Form]] = {
-    "pow": powers.power,
+    "pow": lambda context, base, exponent: powers.power(context, base, linearised(context, exponent)),
     "exp": lambda context, form: powers.exp(context, linearised(context, form)),
     "log": powers.log,
     "abs": powers.absolute,

@@ -26,7 +26,7 @@ def test_plain_features_take_one_step(formula):
 
 def test_the_users_own_map_is_kept():
     steps = ka.check("cosh(dot(tanh(x), tanh(y)))").certificate["cases"][0]["steps"]
-    assert {"rule": "features", "arguments": ["tanh(x)"]} in steps
+    assert ["tanh(x)"] in [step.get("arguments") for step in steps]
 
 
 @pytest.mark.parametrize(
@@ -69,6 +69,13 @@ def test_each_family_is_proved_by_its_theorem(formula, domain, rule):
         ("2/(exp(x-y)+exp(y-x))", "R"),
         ("(exp(x*y)+exp(-x*y))/2", "R"),
         ("where(x == y, 2, 1)", "R"),
+        ("max(0, 1-norm((x+sin(x))-(y+sin(y))))^2", "R^3"),
+        ("1/(1+norm(tanh(x/7)-tanh(y/7))^2)", "R^d"),
+        ("e^((tan(x)-tan(y))/(x-y)/2)", "(-1,1)"),
+        ("cos(3*acos(x[0]*y[0]+x[1]*y[1]))", "S^1"),
+        ("sqrt(noise(2))", "R^d"),
+        ("e^(-2*sin(x-y)^2)", "R"),
+        ("abs(x)^0.99 + abs(y)^0.99 - abs(x-y)^0.99", "R"),
         ("tanh(delta(x,y))", "R^d"),
         ("cos(x != y)", "R"),
         ("where(x == y, 1, sin(x-y)/(x-y))", "R"),

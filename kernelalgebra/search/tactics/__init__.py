@@ -15,15 +15,17 @@ from kernelalgebra.search.tactics import (
     series,
     special,
     structure,
+    warping,
 )
 
 QUICK: dict[str, list[Tactic]] = {
     "psd": [
         structure.as_written_shows,
         respelling.by_filled_value,
-        structure.by_long_warp,
+        warping.by_written_map,
         composition.space_time,
         structure.by_parts,
+        respelling.as_exponential,
         expansion.exponential,
         expansion.by_matrix,
         special.by_table,
@@ -32,17 +34,18 @@ QUICK: dict[str, list[Tactic]] = {
         expansion.by_factors,
         composition.of_kernel,
         expansion.by_terms,
-        structure.by_warp,
+        warping.by_map,
     ],
     "cnd": [
         negative.as_written_shows,
+        warping.cnd_by_written_map,
         negative.by_distance,
         negative.by_parts,
         negative.by_geodesic,
         negative.of_distance,
         negative.by_mixed_terms,
         negative.by_negation,
-        structure.cnd_by_warp,
+        warping.cnd_by_map,
         structure.cnd_by_continuity,
     ],
     "cm": [

@@ -31,8 +31,9 @@ def with_profile(
     line, outer = context.on(NONNEGATIVES), prover.dimension
 
     def attempt(unit: Expr) -> Fact:
+        # Coordinate by coordinate, another spelling of the function would be too large to compare with the goal.
         scaled = admitted(line, substitute(function, {X: tools.times(unit, X)}))
-        return conclude(prover.guess("radial", line, scaled), unit)
+        return conclude(prover.guess("radial", line, scaled, exact=context.cuts[0] > 1), unit)
 
     prover.dimension = dimension
     try:

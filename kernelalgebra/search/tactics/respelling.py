@@ -12,6 +12,7 @@ from kernelalgebra.language.tree import (
     COMPARISONS,
     ONE,
     ZERO,
+    E,
     Expr,
     add,
     as_written,
@@ -25,13 +26,20 @@ from kernelalgebra.language.tree import (
     transform,
 )
 from kernelalgebra.search.prover import Prover, first, need
-from kernelalgebra.search.trees import factored_tree, form_of, reduced_product, tree
+from kernelalgebra.search.trees import factored_tree, form_of, power_factors, reduced_product, tree
 
 
 def by_filled_value(prover: Prover, context: Context, goal: Expr) -> Fact:
     """The value at a removable singularity may be a formula for the whole, as in Dirichlet's kernel."""
     need(goal.op == "limit" and len(goal.args[1].points) == 2)
     return prover.guess("psd", context, admitted(context, goal.args[1]))
+
+
+def as_exponential(prover: Prover, context: Context, goal: Expr) -> Fact:
+    """e^t and 1/exp(t), as exp(t) and exp(-t)."""
+    factors = [pair for pair in power_factors(goal) if pair[0] is not ONE]
+    need(goal.op != "exp" and [base for base, _ in factors] == [E])
+    return prover.prove("psd", context, fn.exp(factors[0][1]))
 
 
 def by_sincs(prover: Prover, context: Context, goal: Expr) -> Fact:

@@ -124,21 +124,20 @@ def _sequence(prover: Prover, context: Context, goal: Expr) -> Fact:
 def _sphere(prover: Prover, context: Context, goal: Expr) -> Fact:
     """A polynomial in the cosine of the angle, by its Gegenbauer coefficients."""
     need(context.shapes(X) and not context.shapes(goal) and context.evidently(equals(fn.dot(X, X), 1)))
-    cosine, left, facts = context.form(fn.dot(X, Y)).atom, context.form(goal), []
-    while left.terms and cosine:
+    inner, line, facts = context.form(fn.dot(X, Y)), context.on(tools.CLOSED_UNIT), []
+    functions = [function for function, _, core in prover.readings(context, goal) if core == inner]
+    cosine = line.form(X).atoms[0] if functions else inner.atoms[0]
+    left = line.form(functions[0]) if functions else context.form(goal)
+    while left.terms:
         parts = left.by_power(cosine)
         degree = max(parts)
         need(all(e in range(tools.MAX_ORDER) and not points_of(part) for e, part in parts.items()))
-        member = context.form(gegenbauer_polynomial(fn.dot(X, Y), tools.count_of(context, [X]), int(degree)))
+        member = line.form(gegenbauer_polynomial(alone(cosine).expr, tools.count_of(context, [X]), int(degree)))
         weight = cancelled(parts[degree] * powers.power(context, member.by_power(cosine)[degree], -UNIT))
         rest = (left - weight * member).by_power(cosine)
-        left = total(
-            cancelled(part) * alone(cosine) ** int(e)
-            for e, part in rest.items()
-            if e < degree and not context.is_zero(part)
-        )
+        lower = ((e, part) for e, part in rest.items() if e < degree and not context.is_zero(part))
+        left = total(cancelled(part) * alone(cosine) ** int(e) for e, part in lower)
         facts.append(prover.scaled(prover.step(context, "gegenbauer", X, number(degree)), factored_tree(weight)))
-    need(facts)
     return prover.combined("sum", facts)
 
 
@@ -152,7 +151,7 @@ def _anova(prover: Prover, context: Context, goal: Expr) -> Fact:
     )
 
     def attempt(body: Expr) -> Fact:
-        order = max(max(form.by_power(atom)) for atom in context.form(fn.total(body)).atoms)
+        order = max((e for atom in context.form(fn.total(body)).atoms for e in form.by_power(atom)), default=0)
         need(order in range(2, 7))
         return times_rest(
             prover, prover.step(context, "anova", prover.guess("psd", context, body), number(order)), goal

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from fractions import Fraction
-from functools import reduce
 
 from kernelalgebra.algebra.budget import Undecided
 from kernelalgebra.algebra.context import Context
-from kernelalgebra.algebra.intervals import Interval
 from kernelalgebra.algebra.singularities import factors_of
 from kernelalgebra.algebra.space import reads_whole_vectors
 from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.domains import REALS, Domain, parse_domain
+from kernelalgebra.language.domains import REALS
 from kernelalgebra.language.tree import (
     ONE,
     Expr,
@@ -27,16 +23,15 @@ from kernelalgebra.language.tree import (
     contains,
     mul,
     node,
-    number,
     rebuild,
     substitute,
     subterms,
     swap,
 )
 from kernelalgebra.search.prover import Prover, first, in_groups, need
+from kernelalgebra.search.tactics.warping import through_map
 from kernelalgebra.search.trees import quotient
 
-_LONG_WARP = 10
 Factors = list[tuple[Expr, Expr]]
 
 
@@ -99,7 +94,7 @@ def over_coordinates(prover: Prover, judgment: str, context: Context, goal: Expr
     rule = "coordinate_sum" if goal.op == "sum" else "coordinate_product"
     if places[1:] or (judgment == "cnd" and context.shapes(body)):
         with suppress(Undecided):
-            return prover.step(context, rule, _by_warp(prover, judgment, context, body))
+            return prover.step(context, rule, through_map(prover, judgment, context, body))
     if places[1:]:
         parts = [_restricted(context, body, at, goal.op) for at in places]
         return prover.guess(judgment, context, add(*parts) if goal.op == "sum" else mul(*parts))
@@ -189,57 +184,6 @@ def _groups_or_whole(pieces: list[Expr], attempt: Callable[[list[Expr]], Fact], 
         if not smaller or len(pieces) < 2:
             raise
         return [attempt(pieces)]
-
-
-def _line_holding(context: Context, g: Expr) -> Domain:
-    """The smallest simple domain that holds the values of a map."""
-    coordinate = g if g.op == "name" or not g.args else g.args[0]
-    if coordinate is X and g.op in ("name", "index", "slice"):
-        blocks = {context.block_at(context.form(g, at).atoms[0].value[1]) for at in context.positions(g)}
-        block = blocks.pop() if len(blocks) == 1 else None
-        if block and not block.curved:
-            return parse_domain(block.base)
-    bounds = [context.signs.of_tree(g, at) & context.signs.of(context.form(g, at)) for at in context.positions(g)]
-    values = reduce(Interval.hull, bounds)
-    if context.evidently(fn.integer(g)):
-        return parse_domain("N+" if values.low >= 1 else "N0" if values.low >= 0 else "Z")
-    low = "-inf" if isinstance(values.low, float) else number(Fraction(math.floor(values.low * 1000), 1000))
-    high = "inf" if isinstance(values.high, float) else number(Fraction(math.ceil(values.high * 1000), 1000))
-    opening = "(" if values.low_open or (values.nonzero and not values.low) else "["
-    return parse_domain(f"{opening}{low},{high}{')' if values.high_open else ']'}")
-
-
-def _by_warp(prover: Prover, judgment: str, context: Context, goal: Expr, least_size: int = 1) -> Fact:
-    """A kernel on a line, of g(x) and g(y)."""
-    prover.allows("input_map")
-    written = as_written(goal)
-
-    def attempt(g: Expr) -> Fact:
-        marks = {g: node("name", value="s#"), swap(g): node("name", value="t#")}
-        marked = substitute(written, marks)
-        need(not marked.points)
-        line = context.on(_line_holding(context, g))
-        need(line is not context or g is not X)
-        plain = substitute(marked, dict(zip(marks.values(), (X, Y), strict=True)))
-        need(not line.shapes(plain))
-        return prover.step(context, "input_map", prover.prove(judgment, line, admitted(line, plain)), g)
-
-    maps = (t for t in subterms(written) if t.points == {"x"} and context.shapes(t) == context.shapes(goal))
-    return first(attempt, sorted((g for g in maps if g.size >= least_size), key=lambda term: -term.depth)[:8])
-
-
-def by_long_warp(prover: Prover, context: Context, goal: Expr) -> Fact:
-    """A long map is set aside at once, since expanding it would hide the rest."""
-    need(goal.size > 2 * _LONG_WARP)
-    return _by_warp(prover, "psd", context, goal, _LONG_WARP)
-
-
-def by_warp(prover: Prover, context: Context, goal: Expr) -> Fact:
-    return _by_warp(prover, "psd", context, goal)
-
-
-def cnd_by_warp(prover: Prover, context: Context, goal: Expr) -> Fact:
-    return _by_warp(prover, "cnd", context, goal)
 
 
 def from_inside(prover: Prover, judgment: str, context: Context, goal: Expr) -> Fact:
