@@ -4,6 +4,8 @@ import pytest
 
 from kernelalgebra.algebra.budget import OutOfTime, TooLarge, Undecided, time_limit
 from kernelalgebra.algebra.context import Context
+from kernelalgebra.algebra.factoring import MAX_DEGREE_EACH, factored, value_of
+from kernelalgebra.algebra.forms import product
 from kernelalgebra.language.claim import read_claim
 from kernelalgebra.language.parser import parse
 
@@ -96,6 +98,15 @@ def test_a_statement_needs_its_domain(statement, narrow, wide):
         ("where(x > 0, x, y) == where(x <= 0, y, x)", "where(x > 0, x, y) == where(x < 0, y, x)"),
         ("where(x < y, 3*x - y, 2*y) == 3*min(x, y) - y", "where(x < y, 3*x - y, 2*y) == 3*max(x, y) - y"),
         ("0^0 == 1", "log(-1)^0 == 1"),
+        ("noise(-2)^2 == noise(4)", "noise(-2)^2 == noise(-2)"),
+        ("noise(-1)^3 <= 0", "noise(-1)^3 >= 0"),
+        ("sqrt(noise(x)^2) == noise(abs(x))", "sqrt(noise(x)^2) == noise(x)"),
+        ("sqrt(noise(4)) == noise(2)", "sqrt(noise(-4))^2 == noise(-4)"),
+        ("noise(2)^0 == 1", "noise(2)^0 == noise(1)"),
+        ("1/(1 + noise(1)) == 1 - noise(1/2)", "noise(1)/noise(1) == 1"),
+        ("abs(x)^(sin(y)^2 + cos(y)^2 + 1) == x^2", "abs(x)^(sin(y)^2 - cos(y)^2 + 2) == x^2"),
+        ("2^(2*sin(x)^2) == 2^(1 - cos(2*x))", "2^(2*sin(x)^2) == 2^(1 + cos(2*x))"),
+        ("(x^2)^((sin(y)^2 + cos(y)^2)/2) == abs(x)", "(x^2)^((sin(y)^2 + cos(y)^2)/2) == x"),
     ],
 )
 def test_an_identity_is_told_from_its_neighbour(true, false):
@@ -109,11 +120,27 @@ def test_an_identity_is_told_from_its_neighbour(true, false):
         ("(x*y + 1)^999", "(1 + y*x)^999", "(1 + y*x)^998"),
         ("(x + 1)^999*(x*y)", "y*x*(x + 1)^999", "y*y*x*(x + 1)^999"),
         ("(x + 1)^999 + (x + y)", "y + x + (x + 1)^999", "y*x*(x + 1)^999"),
+        ("(x + 1)^999*cos(x - y)", "(1 + x)^999*cos(y - x)", "(1 + x)^999*cos(y + x)"),
+        ("(x + 1)^999*cos(x - y)", "(1 + x)^999*cos(y - x)", "(1 + x)^999*cos(y - x)*y"),
     ],
 )
 def test_trees_too_large_to_expand_are_equal_only_if_their_parts_are(left, same, other):
     assert context_of().equal(parse(left), parse(same))
     assert not context_of().equal(parse(left), parse(other))
+
+
+def test_a_factor_that_is_a_vector_is_not_a_number():
+    context, number = context_of("R^d"), parse("2*cos(0*sum(x))")
+    assert context.equal(number, parse("2*cos(0*sum(y))"))
+    assert not context.equal(number, parse("2*cos(0*x)"))
+
+
+@pytest.mark.parametrize(("degree", "count"), [(MAX_DEGREE_EACH - 1, 2), (MAX_DEGREE_EACH, 1)])
+def test_a_product_of_too_high_a_degree_stays_whole(degree, count):
+    form = context_of().form(parse(f"(x^{degree} + y + 1)*(x + y)"))
+    coefficient, factors = factored(form)
+    assert len(factors) == count
+    assert product(value_of(factor) ** power for factor, power in factors.items()) * coefficient == form
 
 
 def test_a_branch_keeps_what_it_knows_to_itself():
