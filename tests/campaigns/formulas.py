@@ -13,7 +13,7 @@ from tests.campaigns.hunting import hunt
 from tests.campaigns.judging import refutes
 from tests.reference import Unreliable
 
-TIMEOUT = 0.2
+TIMEOUT = 0.15
 
 
 class Wrong(AssertionError):

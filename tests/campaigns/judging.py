@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from fractions import Fraction
 from itertools import product
 
 from kernelalgebra.language.parser import parse
@@ -55,34 +56,46 @@ def _nudged(rng, domain, point, step):
     return moved
 
 
-def _frozen(formula, x, y):
-    """Comparisons, delta, sign and floor keep their values at the point."""
+def _frozen(formula, domain, x, y):
+    """What keeps its value at the point: comparisons, delta, sign, floor, and what exists only at whole numbers."""
+    isolated = any(block.kind in ("integers", "finite") for block in domain.blocks)
+
+    def whole(term):
+        values = [number(int(value)) for value in _value(term, x=x, y=y)]
+        return node("list", *values) if values[1:] else values[0]
 
     def freeze(term):
-        if term.op in (*COMPARISONS, "delta", "sign", "floor"):
-            with suppress(Undefined):
-                values = [number(int(value)) for value in _value(term, x=x, y=y)]
-                return node("list", *values) if values[1:] else values[0]
+        if term.op == "besselk":  # mpmath takes seconds over a whole order near 0
+            return node("besselk", term.args[0] + Fraction(1, 2**100), term.args[1])
+        with suppress(Undefined):
+            if term.op in (*COMPARISONS, "delta", "sign", "floor") or (isolated and term.op in ("gcd", "lcm")):
+                return whole(term)
+            if isolated and term.op == "pow" and max(_value(term.args[0], x=x, y=y), default=0) < 0:
+                _value(term, x=x, y=y)  # raises unless the exponent is whole
+                return term.args[0] ** whole(term.args[1])
         return term
 
     return transform(formula, freeze)
 
 
 def _entry(formula, domain, confinement, x, y, same_index):
-    """The value, or else the joint limit, judged along three paths."""
+    """The value, or else the joint limit, judged along three paths, of which the diagonal may be one."""
     with suppress(Undefined):
         return _value(formula, same_index, x=x, y=y)[0]
-    rng, near, formula = random.Random(0), [], _frozen(formula, x, y)
+    rng, near, formula = random.Random(0), [], _frozen(formula, domain, x, y)
     with mp.workdps(3 * mp.dps):
-        for _ in range(30):
-            step = mp.mpf(10) ** -(mp.dps // 8 + 3 * len(near))
+        for attempt in range(30):
+            step = mp.mpf(10) ** -(mp.dps // 9 + mp.dps // 20 * len(near))
             p, q = (_nudged(rng, domain, point, step * rng.uniform(1, 2)) for point in (x, y))
+            q = p if x == y and attempt == 0 else q
             if holds(confinement, x=p) and holds(confinement, x=q):
                 with suppress(Undefined):
                     near.append(Sample({"x": p, "y": q}, same_index, snapping=False).number(formula))
             if len(near) == 3:
                 break
-    if len(near) < 3 or max(near) - min(near) > 1e-9 * (1 + abs(near[-1])):
+    if len(near) < 3 or max(near) - min(near) > 1e-3 * (1 + abs(near[-1])):
+        raise Undefined
+    if abs(near[2]) > 100 * abs(near[1]) > 10_000 * abs(near[0]):  # a pole, however small its residue
         raise Undefined
     return near[-1] if abs(near[-1]) > abs(near[0]) / 2 else mp.zero
 

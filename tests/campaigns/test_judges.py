@@ -34,6 +34,8 @@ def test_a_false_valid_is_caught(formula, domain, assume):
     [
         ("sin(x-y)/(x-y)", "R", ""),
         ("x*y/(x+y)", "[0,1]", ""),
+        ("(-1)^(x-y)*sin(x-y)/(x-y)", "Z", ""),
+        ("abs(x-y)^(1/16)*besselk(1/16,abs(x-y))", "R", ""),
         ("pi/2-acos(dot(x,y))", "S^d", ""),
         ("min(x,y)", "R", "x >= 0"),
         ("a*cos(x-y) + noise(1)", "R", "a >= 0"),
