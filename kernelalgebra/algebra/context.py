@@ -27,7 +27,7 @@ _FALSE = Junction("or", ())
 class Context(Space):
     """Every tree given to a method but `require_defined` must be known to be defined here."""
 
-    effort = 3_000_000  # z3's resource limit
+    effort = 2_000_000  # z3's resource limit
 
     def __init__(self, claim: Claim, domain: Domain, cuts: tuple[int, int], confined: bool) -> None:
         """If `confined`, the points also meet the claim's assumptions about x."""

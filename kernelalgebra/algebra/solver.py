@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from kernelalgebra.algebra.context import Context
 
 MAX_DEGREE, MAX_VARIABLES, MAX_TERMS = 40, 60, 600
-_ATTEMPTS = 3  # each with another order of the variables
 
 
 def _numeral(value: Rational) -> str:
@@ -131,17 +130,13 @@ class Problem:
 
 @lru_cache(maxsize=2000)
 def _is_unsatisfiable(text: str, effort: int) -> bool:
-    """Each attempt has a z3 context of its own: what a used one can prove depends on what it was asked before."""
-    for seed in range(_ATTEMPTS):
-        solver = z3.Tactic("qfnra-nlsat", z3.Context()).solver()
-        # The resource limit keeps answers repeatable, but does not bound time. z3 would swallow the user's Ctrl-C.
-        milliseconds = max(1, int(1000 * min(seconds_left(), effort / 2e5)) + 1)
-        solver.set(rlimit=effort // _ATTEMPTS, timeout=milliseconds, ctrl_c=False, seed=seed, shuffle_vars=seed > 0)
-        solver.from_string(text)
-        answer = solver.check()
-        checkpoint()
-        if answer != z3.unknown:
-            break
+    """In a z3 context of its own: what a used one can prove depends on what it was asked before."""
+    solver = z3.Tactic("qfnra-nlsat", z3.Context()).solver()
+    # The resource limit keeps answers repeatable, but does not bound time. z3 would swallow the user's Ctrl-C.
+    solver.set(rlimit=effort, timeout=1 + int(1000 * max(0, min(seconds_left(), effort / 2e5))), ctrl_c=False)
+    solver.from_string(text)
+    answer = solver.check()
+    checkpoint()
     return bool(answer == z3.unsat)
 
 

@@ -222,6 +222,18 @@ class _Reader(Hyperparameters):
         warped = 1 - (1 - radius ** self.parameter(kernel, "alpha") + eps) ** self.parameter(kernel, "beta")
         return self.read(kernel.radial_base_kernel, _Inputs((warped,), (0,))) * angular
 
+    def spherical_linear(self, kernel: Any, inputs: _Inputs) -> Expr:
+        low, high = kernel.bounds.double().numpy()
+        self.require_width(inputs, len(low))
+        self.notes.append("the scales and weights of SphericalLinearKernel are taken at their present values")
+        with torch.no_grad():
+            own = kernel.lengthscale.softmax(-1).sqrt() if kernel.normalize_lengthscale else kernel.lengthscale
+            scale, (offset, slope) = own.numpy().ravel(), kernel.coeffs.tolist()
+            overall = math.sqrt(kernel.glob_ls_fraction.item() * np.sum(((high - low) / (2 * scale)) ** 2))
+        z = (inputs.x - self.fixed((low + high) / 2)) / self.fixed(np.broadcast_to(scale * overall, low.shape))
+        around, up = 2 * z / (1 + dot(z, z)), (dot(z, z) - 1) / (1 + dot(z, z))
+        return exact(offset) + exact(slope) * (dot(around, swap(around)) + up * swap(up))
+
     def per_coordinate(self, kernel: Any, inputs: _Inputs) -> Expr:
         self.require_width(inputs, kernel.num_dims)
         values = self.read(kernel.base_kernel, replace(inputs, separately=True))
@@ -297,6 +309,12 @@ _BY_NAME: dict[str, Callable[[_Reader, Any, _Inputs], Expr]] = {
     "AdditiveStructureKernel": lambda reader, k, inputs: total(reader.per_coordinate(k, inputs)),
     "ProductStructureKernel": lambda reader, k, inputs: node("prod", reader.per_coordinate(k, inputs)),
     "NewtonGirardAdditiveKernel": _Reader.newton_girard,
+    "SphericalLinearKernel": _Reader.spherical_linear,
+    "GibbsKernel": _refusing(
+        "takes any network as its lengthscale, and so has no closed form. For every such function, check "
+        '"sqrt(2*l(x)*l(y)/(l(x)^2 + l(y)^2))*exp(-norm(x-y)^2/(l(x)^2 + l(y)^2))" on your domain, '
+        'assuming "function(l), l(x) > 0"'
+    ),
     "DistributionalInputKernel": _refusing("takes any distance function, and so has no closed form"),
     **dict.fromkeys(("MultitaskKernel", "LCMKernel", "PolynomialKernelGrad"), _SEVERAL_OUTPUTS),
     **dict.fromkeys(("RBFKernelGrad", "RBFKernelGradGrad", "Matern52KernelGrad"), _SEVERAL_OUTPUTS),

@@ -134,8 +134,8 @@ def decide(claim: Claim, rules: frozenset[str]) -> Findings:
     """Under the caller's time limit. Whatever is returned has passed the checker."""
     added: list[Expr] = []
     found = None
-    require_sound_domain(claim)
     with _share(0.5):
+        require_sound_domain(claim)
         claim, added = without_zero_divisors(claim)
         if is_empty(claim):
             raise FormulaError(f"nothing satisfies the assumptions {claim.assumptions} on {claim.domain}")

@@ -1,4 +1,4 @@
-"""The solver's retries and cache never turn a run that gave up into an answer."""
+"""The solver's cache never turns a run that gave up into an answer."""
 
 import pytest
 import z3
@@ -22,12 +22,8 @@ def empty_cache():
     _is_unsatisfiable.cache_clear()
 
 
-@pytest.mark.parametrize(("failures", "proved"), [(0, True), (1, True), (2, True), (3, False)])
-@pytest.mark.parametrize("bound", ["2.0", "1.999"])
-def test_each_attempt_tells_a_bound_from_its_neighbour(monkeypatch, failures, proved, bound):
-    check, answers = z3.Solver.check, [z3.unknown] * failures
-    monkeypatch.setattr(z3.Solver, "check", lambda solver: answers.pop() if answers else check(solver))
-    assert _is_unsatisfiable(below(bound), EFFORT) == (proved and bound == "2.0")
+def test_a_bound_is_told_from_its_neighbour():
+    assert [_is_unsatisfiable(below(bound), EFFORT) for bound in ("2.0", "1.999")] == [True, False]
 
 
 def test_a_run_past_the_deadline_is_not_kept():

@@ -72,6 +72,13 @@ REFUSED = [
     K.RBFKernel(batch_shape=torch.Size([2])),
     K.RFFKernel(5),
 ]
+if hasattr(K, "GibbsKernel"):  # from GPyTorch 1.16
+    BOUNDS = torch.tensor([[-1.0, 0, -2, 0], [1, 3, 2, 1]])
+    CASES += [
+        (K.SphericalLinearKernel(BOUNDS, ard_num_dims=4), POINTS, None),
+        (K.SphericalLinearKernel(BOUNDS, normalize_lengthscale=False), POINTS, None),
+    ]
+    REFUSED.append(K.GibbsKernel(torch.nn.Linear(1, 1)))
 
 
 @pytest.fixture

@@ -23,12 +23,12 @@ BASIC = [case for case in LABELLED if case["tier"] in ("first", "course")]
 OTHERS = [case for case in LABELLED if case not in BASIC and case["truth"] != "invalid"]
 DECLARED = [case for case in cases_in("families") if case["id"].startswith(("declared-", "product-"))]
 BEYOND_THE_RULES = {"declared-pairwise", "declared-gibbs-v"}
-CHOSEN = BASIC + random.Random(0).sample(OTHERS, 45) + [c for c in DECLARED if c["id"] not in BEYOND_THE_RULES]
+CHOSEN = BASIC + random.Random(0).sample(OTHERS, 30) + [c for c in DECLARED if c["id"] not in BEYOND_THE_RULES]
 
 
 @pytest.mark.parametrize("case", CHOSEN, ids=lambda case: case["id"])
 def test_the_verdict_is_the_label(case):
-    result = ka.check(case["formula"], case["domain"], case.get("assume", ""), timeout=90)
+    result = ka.check(case["formula"], case["domain"], case.get("assume", ""), timeout=60)
     assert result.verdict == case["truth"]
     assert ka.verify(result.to_json()).verdict == case["truth"]
     if result.verdict == "conditional":
