@@ -50,23 +50,28 @@ def cold() -> None:
     print(f"cold start on the Gaussian: median {statistics.median(runs):.2f} s")
 
 
-def sum_of_products(count: int) -> ka.Kernel:
-    """Each factor has values of its own, so that no proof is shared."""
+def sum_of_products(count: int, largest: int = 999) -> ka.Kernel:
+    """With a large range, each factor has values of its own, so that no proof is shared."""
     chance = random.Random(count)
 
     def member() -> ka.Kernel:
         kernel = getattr(ka, chance.choice(FAMILIES))()
-        return kernel.bind(**{name: chance.randrange(2, 9 if name == "degree" else 999) for name in kernel.parameters})
+        return kernel.bind(
+            **{name: chance.randrange(2, 9 if name == "degree" else largest) for name in kernel.parameters}
+        )
 
     return sum((member() * member() for _ in range(count - 1)), member() * member())
 
 
 def sums() -> None:
     ka.check(sum_of_products(2))
-    for count in (20, 200, 2000):
-        result, seconds = timed(partial(ka.check, sum_of_products(count), timeout=200))
+    for count, largest in ((200, 9), (20, 999), (200, 999), (2000, 999)):
+        result, seconds = timed(partial(ka.check, sum_of_products(count, largest), timeout=200))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"a sum of {count} products: {result.verdict} in {seconds:.2f} s, {peak:.0f} MB", flush=True)
+        print(
+            f"a sum of {count} products, values below {largest}: {result.verdict} in {seconds:.2f} s, {peak:.0f} MB",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

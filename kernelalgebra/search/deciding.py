@@ -30,8 +30,9 @@ from kernelalgebra.search.refutation import refute, refute_quickly
 from kernelalgebra.search.refutation.boundary import nearer
 from kernelalgebra.search.rulesets import allowed_rules
 
-_HINT_SECONDS = 0.8
-_FIRST_SECONDS = 0.5
+_HINT_SECONDS = 0.55
+# Seconds for a proof, then for a counterexample. Most of each come early, so neither search waits long for the other.
+_ROUNDS = [(0.15, 0.1), (0.7, 0.3)]
 
 
 @contextmanager
@@ -81,7 +82,7 @@ class _Decision:
         if condition is ONE:
             return Findings("valid", self.claim, certificate=certificate_of(cases))
         if [case.when for case in cases] != [condition]:
-            with _share(0.3, _FIRST_SECONDS):
+            with _share(0.3, 0.4):
                 whole = find_proof(within, self.rules, thorough=len(cases) == 1)
                 cases = [replace(whole, when=condition)] if whole else cases
         return Findings("conditional", self.claim, str(condition), certificate_of(cases, example))
@@ -93,14 +94,14 @@ class _Decision:
     def _for_all_values(self) -> tuple[Findings | None, Counterexample | None]:
         """A proof, or the counterexample that ended the search for one."""
         with _share(0.1):
-            if witness := refute_quickly(self.claim):
+            if witness := refute_quickly(self.claim, 1 if number_parameters(self.claim) else 0.3):
                 return None, witness
-        # Most proofs and most counterexamples come early, so neither search waits long for the other.
-        with _share(0.6, _FIRST_SECONDS * max(1, self.claim.formula.size / 100)):
-            return self._proof(), None
-        with _share(0.2, _FIRST_SECONDS / 2):
-            if witness := self._counterexample(self.claim):
-                return None, witness
+        for proving, refuting in _ROUNDS:
+            with _share(0.6, proving * max(1, self.claim.formula.size / 50)):
+                return self._proof(), None
+            with _share(0.2, refuting):
+                if witness := self._counterexample(self.claim):
+                    return None, witness
         with _share(0.25):
             return self._proof(), None
         return None, None

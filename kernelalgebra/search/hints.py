@@ -17,7 +17,19 @@ from kernelalgebra.errors import FormulaError
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import Domain, parse_domain
-from kernelalgebra.language.tree import Expr, X, Y, contains, diagonal, node, substitute, subterms, swap, transform
+from kernelalgebra.language.tree import (
+    ZERO,
+    Expr,
+    X,
+    Y,
+    contains,
+    diagonal,
+    node,
+    substitute,
+    subterms,
+    swap,
+    transform,
+)
 from kernelalgebra.search.proving import certificate_of, find_proof
 from kernelalgebra.search.refutation import refute, refute_quickly
 from kernelalgebra.search.tactics.structure import product_of
@@ -26,7 +38,7 @@ from kernelalgebra.search.trees import factored_tree, reduced_product, simplifie
 Hint = tuple[str, Findings]
 Prove = Callable[[Claim], Findings | None]
 _SMALLER = ("[0,inf)", "(0,inf)", "[-1,1]", "(-1,1)", "[0,1]")
-_SECONDS_EACH = 0.3
+_SECONDS_EACH = 0.25
 
 
 def find_hints(claim: Claim, witness: Counterexample | None, rules: frozenset[str]) -> Iterator[Hint]:
@@ -43,17 +55,14 @@ def find_hints(claim: Claim, witness: Counterexample | None, rules: frozenset[st
     if witness and witness.kind == "asymmetric" and not contains(claim.formula, "exp"):
         return
     yield from _dimensions(claim, witness, proved)
-    smaller = (proved(other) for other in _variants(claim, "domain", _smaller_domains(claim)))
-    if found := next(filter(None, smaller), None):
+    for advice, repair in _REPAIRS.items():
+        with suppress(Undecided, FormulaError):
+            if found := next(filter(None, map(proved, _variants(claim, "formula", repair(claim)))), None):
+                yield advice, found
+    if found := next(filter(None, map(proved, _variants(claim, "domain", _smaller_domains(claim)))), None):
         yield "domain", found
     if found := proved(replace(claim, formula=-claim.formula), "cnd"):
         yield "svm", found
-    for advice, repair in _REPAIRS.items():
-        with suppress(Undecided, FormulaError):
-            for other in _variants(claim, "formula", repair(claim)):
-                if found := proved(other):
-                    yield advice, found
-                    break
 
 
 def _variants(claim: Claim, part: str, options: Iterator[Any]) -> Iterator[Claim]:
@@ -91,7 +100,10 @@ def _smaller_domains(claim: Claim) -> Iterator[Domain]:
     if len(claim.domain.blocks) > 1 or block.curved or block.members:
         return
     power = "" if size == 1 else f"^{size or 'd'}"
-    bases = ("N0", "N+") if block.kind == "integers" else _SMALLER
+    bases: tuple[str, ...] = ("N0", "N+") if block.kind == "integers" else _SMALLER
+    if not substitute(claim.formula, {X - Y: ZERO, Y - X: ZERO}).points:
+        # A function of x - y is the same on a half-line, and no rule gains from a box.
+        bases = ("[-1,1]", "[0,1]") if size == 1 and block.kind == "interval" else ()
     options = [parse_domain(base + power) for base in bases]
     if size != 1 and block.kind == "interval":
         options += [parse_domain(f"B{power}"), parse_domain(f"S^{size - 1 if size else 'd'}")]

@@ -11,11 +11,12 @@ from typing import TypeVar
 from kernelalgebra.algebra.budget import Undecided, Unproved, checkpoint
 from kernelalgebra.algebra.context import Context
 from kernelalgebra.algebra.forms import Position
+from kernelalgebra.algebra.statements import Relation, Statement
 from kernelalgebra.checker.facts import KERNELS, Fact, derive
 from kernelalgebra.errors import FormulaError
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import Domain
-from kernelalgebra.language.tree import ONE, POINTS, ZERO, Expr, as_written, contains, node
+from kernelalgebra.language.tree import ONE, POINTS, ZERO, Expr, as_written
 from kernelalgebra.search.abstraction import Reading, readings
 from kernelalgebra.search.screen import Screen
 from kernelalgebra.search.trees import form_of, reduced_product
@@ -40,11 +41,13 @@ class SearchContext(Context):
         other.prover = self.prover
         return other
 
-    def holds(self, condition: Expr, at: Position = None) -> bool:
-        """Without the solver where the answer is plain."""
-        if condition.names <= {"pi"} and not contains(condition, "form") and self.evidently(node("not", condition), at):
-            return False
-        return super().holds(condition, at)
+    def _solves(self, goal: Statement) -> bool:
+        """Without the solver where a goal is plainly false. In a branch it may yet hold, if the branch is empty."""
+        if isinstance(goal, Relation) and goal.op in (">", ">=", "!=") and not self.branch_facts:
+            values = self.signs.of(goal.form)
+            if values.negative if goal.op == ">=" else values.meets("==") or (goal.op == ">" and values.high <= 0):
+                return False
+        return super()._solves(goal)
 
     def require(self, condition: Expr, reason: str, at: Position = None, subject: Expr | None = None) -> None:
         if not self.holds(condition, at):

@@ -20,10 +20,10 @@ _QUICK_WORK = 14_000  # in the estimated microseconds of `Trial.work`
 _QUICK_PLAN = [(0, 7), (1, 9), *[(0, 4), (0, 4), (0, 4), (1, 5)] * 3]
 
 
-def refute_quickly(claim: Claim) -> Counterexample | None:
+def refute_quickly(claim: Claim, share: float = 1) -> Counterexample | None:
     """A few small sets of small points, for a few milliseconds. It does not import NumPy."""
     sources = [trials(claim, dimension) for dimension in dimensions(claim)[:2]]
-    left = _QUICK_WORK - 40.0 * sum(1 for _ in subterms(claim.formula))
+    left = share * _QUICK_WORK - 40.0 * sum(1 for _ in subterms(claim.formula))
     for place, most in _QUICK_PLAN:
         if left > 0 and place < len(sources) and (trial := next(sources[place], None)):
             wanted = most + 2 * (place == 0 and trial.dimension > 1)
