@@ -94,7 +94,7 @@ class _Decision:
     def _for_all_values(self) -> tuple[Findings | None, Counterexample | None]:
         """A proof, or the counterexample that ended the search for one."""
         with _share(0.1):
-            if witness := refute_quickly(self.claim, 1 if number_parameters(self.claim) else 0.3):
+            if witness := refute_quickly(self.claim, share=0.3):
                 return None, witness
         for proving, refuting in _ROUNDS:
             with _share(0.6, proving * max(1, self.claim.formula.size / 50)):
