@@ -86,3 +86,11 @@ def test_what_replays_once_replays_every_time():
     for _ in range(4):
         solver._is_unsatisfiable.cache_clear()
         assert ka.verify(saved).verdict == "valid"
+
+
+@pytest.mark.parametrize("false", ["(exp(x - y) - 1)/(x - y)", "(x + y)/(exp(x + y) - 1)", "(1 - exp(x + y))/(x + y)"])
+def test_a_rule_with_no_side_condition_proves_no_neighbour(false):
+    proof = ka.check("(exp(x+y) - 1)/(x+y)", timeout=90).to_data()
+    assert "uniform_moment" in json.dumps(proof["certificate"])
+    with pytest.raises(ka.CertificateError, match="another formula|must be defined"):
+        ka.verify(proof | {"formula": false})

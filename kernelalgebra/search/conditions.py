@@ -55,9 +55,7 @@ def find_cases(claim: Claim, rules: frozenset[str]) -> Iterator[Case]:
         part = _under(claim, cell)
         if cell and Context.of(part).is_empty():
             continue
-        refuted = _refuted(part, _CELL_SAMPLES, _SAMPLE_SECONDS) if cell else [False]
-        whole = None if any(refuted) or not cell else find_proof(part, rules, thorough=False)
-        found = ([], whole) if whole else None if all(refuted) else _prove_part(part, rules)
+        found = _prove_cell(part, rules) if cell else _prove_part(part, rules)
         if found is None:
             # It may still hold on an edge of the cell.
             closed = (bound for bound in cell if bound.op in ("<=", ">="))
@@ -67,6 +65,16 @@ def find_cases(claim: Claim, rules: frozenset[str]) -> Iterator[Case]:
             yield replace(case, when=all_of(cell + extra))
             rest = [[*cell, *extra[:place], negation(wish)] for place, wish in enumerate(extra)]
         cells += rest[: _MAX_CELLS - len(cells)]
+
+
+def _prove_cell(claim: Claim, rules: frozenset[str]) -> tuple[list[Expr], Case] | None:
+    """As `_prove_part`, once sample values have shown whether all of the cell, or none of it, is likely to hold."""
+    refuted = _refuted(claim, _CELL_SAMPLES, _SAMPLE_SECONDS)
+    if all(refuted):
+        return None
+    if not any(refuted) and (whole := find_proof(claim, rules, thorough=False)):
+        return [], whole
+    return _prove_part(claim, rules)
 
 
 def _prove_part(claim: Claim, rules: frozenset[str]) -> tuple[list[Expr], Case] | None:

@@ -77,10 +77,10 @@ class _Decision:
         if not cases:
             return None
         condition = conditions.simplest(self.claim, cases)
-        within = restricted(self.claim, condition)
-        example = example_of(within) or example_of(restricted(self.claim, cases[0].when))
         if condition is ONE:
             return Findings("valid", self.claim, certificate=certificate_of(cases))
+        within = restricted(self.claim, condition)
+        example = example_of(within) or example_of(restricted(self.claim, cases[0].when))
         if [case.when for case in cases] != [condition]:
             with _share(0.3, 0.4):
                 whole = find_proof(within, self.rules, thorough=len(cases) == 1)

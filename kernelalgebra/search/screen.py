@@ -18,6 +18,7 @@ from kernelalgebra.language import functions as fn
 from kernelalgebra.language.claim import Claim
 from kernelalgebra.language.domains import Domain
 from kernelalgebra.language.tree import DIM, RESERVED, Expr, X, Y, contains, name, transform
+from kernelalgebra.search.parameters import number_parameters
 from kernelalgebra.search.refutation.points import Point, ends, snap
 from kernelalgebra.search.refutation.trial import reals
 from kernelalgebra.search.refutation.values import Chooser
@@ -32,7 +33,7 @@ class Screen:
     def __init__(self, claim: Claim, wishing: bool) -> None:
         self.claim = claim
         self.dimension = claim.domain.dimension or max(claim.least_dimension, 2)
-        self._numbers = {symbol for symbol in claim.parameters if not claim.assumptions.kind(symbol)}
+        self._numbers = set(number_parameters(claim))
         self._source = islice(Chooser(claim, self.dimension), _CHOICES if wishing else 1)
         self._samples: list[_Sample] = []
         self._plain = _Sample({DIM: rational(self.dimension)}, self.dimension)

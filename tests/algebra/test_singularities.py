@@ -51,6 +51,10 @@ def test_a_limit_has_its_value(formula, domain, x, y, value):
         ("norm(x - y)/(x - y)", "R"),
         ("(x[0] - y[0])/(x[1] - y[1])", "R^2"),
         ("sin(3*x/2)/sin(x)", "R"),
+        ("(exp(x*y) - 1)/(x*y)^2", "R"),
+        ("(exp(x + y) - 1)/(x*y)", "R"),
+        ("(2 - (x*y)^5)/(1 - x*y)", "R"),
+        ("x*log(y/x)", "[0,inf)"),
         ("sin(2*x)/sin(x)^2", "R"),
         ("0^abs(x)*sin(x)/x", "R"),
         # Each of these is 0/0 on a whole open set, so there is nothing to approach it from.

@@ -76,7 +76,7 @@ def by_homogeneity(prover: Prover, context: Context, goal: Expr) -> Fact:
     prover.allows("input_map", "conjugate")
     need(not context.shapes(X) and context.evidently(X > 0) and not prover.guesses)
 
-    def at(first: Expr, second: Expr, kernel: Expr = goal) -> Expr:
+    def at(first: Expr, second: Expr, kernel: Expr) -> Expr:
         return substitute(kernel, {X: first, Y: second})
 
     written, positives, line = as_written(goal), context.on(POSITIVES), context.on(REALS)

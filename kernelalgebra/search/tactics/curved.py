@@ -8,7 +8,7 @@ from kernelalgebra.algebra.context import Context
 from kernelalgebra.checker.facts import Fact
 from kernelalgebra.checker.rules import tools
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.tree import ONE, Expr, X, contains, number, substitute, subterms
+from kernelalgebra.language.tree import Expr, X, contains, number, substitute, subterms
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import select, weighted_features
 from kernelalgebra.search.tactics import radial
@@ -20,10 +20,10 @@ def geodesic(prover: Prover, context: Context, goal: Expr) -> Fact:
     """The distance round a circle or in hyperbolic space that the goal is written with, as a cnd kernel."""
 
     def round_circle(call: Expr) -> Fact:
-        gap = next((t for t in subterms(call) if t.op in ("abs", "norm") and len(t.points) == 2), None)
+        gaps = [t for t in subterms(call) if t.op in ("abs", "norm") and len(t.points) == 2]
         length = simplified(context, call.args[0] + call.args[1])
-        need(gap is not None and not length.points and not context.shapes(length))
-        inner = form_of(context, (ONE if gap is None else gap).args[0])
+        need(gaps and not length.points and not context.shapes(length))
+        inner = form_of(context, gaps[0].args[0])
         return prover.step(context, "arc_length", tree(select(inner, "x")), length)
 
     def attempt(call: Expr) -> Fact:

@@ -15,7 +15,7 @@ from kernelalgebra.checker.facts import Fact, admitted
 from kernelalgebra.checker.rules import tools
 from kernelalgebra.language import functions as fn
 from kernelalgebra.language.domains import parse_domain
-from kernelalgebra.language.tree import HALF, ONE, ZERO, Expr, X, Y, as_written, contains, substitute, subterms, swap
+from kernelalgebra.language.tree import HALF, ZERO, Expr, X, Y, as_written, contains, substitute, subterms, swap
 from kernelalgebra.search.prover import Prover, first, need
 from kernelalgebra.search.separation import points_of, select, swapped
 from kernelalgebra.search.trees import cancelled, factored_tree, from_factors, reduced_product, simplified, tree
@@ -139,9 +139,7 @@ def by_divided_difference(prover: Prover, context: Context, goal: Expr) -> Fact:
             < sum(len(term.points) == 2 for term in subterms(written))
         )
         fact = prover.step(context, rule, *(simplified(context, argument) for argument in arguments))
-        if rest is not ONE:
-            fact = prover.step(context, "product", prover.guess("psd", context, admitted(context, rest)), fact)
-        return prover.rewritten(fact, goal)
+        return prover.rewritten(prover.times(fact, admitted(context, rest)), goal)
 
     with suppress(Undecided):
         return first(attempt, candidates())
