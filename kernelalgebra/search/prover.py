@@ -82,6 +82,7 @@ class Prover:
         self._readings: dict[tuple[Context, Expr], Iterator[Reading]] = {}
         # What proved a goal is tried first on one that differs only in its numbers.
         self._habits: dict[tuple[str, Context, int], Tactic] = {}
+        self._failed_deep: set[tuple[str, Context, Expr, Expr]] = set()
         self.failures: dict[Expr, Undecided] = {}
         self._answers: dict[tuple[str, Context, Expr, Expr], Fact | Undecided] = {}
 
@@ -117,6 +118,10 @@ class Prover:
     def prove(self, judgment: str, context: Context, goal: Expr) -> Fact:
         """A fact whose expression is the goal as written."""
         key = (judgment, context, goal, self.dimension if judgment == "radial" else ZERO)
+        if self.guesses <= 1 and key in self._failed_deep:
+            # Some tactics only run near the top.
+            self._failed_deep.remove(key)
+            self._answers.pop(key, None)
         if key not in self._answers:
             checkpoint()
             self._answers[key] = Undecided(f"{goal.op} leads back to itself")
@@ -124,6 +129,8 @@ class Prover:
                 self._answers[key] = self._search(judgment, context, goal)
             except Undecided as failure:
                 self._answers[key] = failure
+                if self.guesses > 1:
+                    self._failed_deep.add(key)
         answer = self._answers[key]
         if isinstance(answer, Undecided) and self.guesses and self._allowance <= 0:
             del self._answers[key]  # It may yet succeed with a fresh allowance.

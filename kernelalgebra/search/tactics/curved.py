@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from kernelalgebra.algebra.context import Context
+from kernelalgebra.algebra.forms import Atom
 from kernelalgebra.checker.facts import Fact
 from kernelalgebra.checker.rules import tools
 from kernelalgebra.language import functions as fn
-from kernelalgebra.language.tree import Expr, X, contains, number, substitute, subterms
+from kernelalgebra.language.tree import Expr, X, contains, number, substitute
 from kernelalgebra.search.prover import Prover, first, need
-from kernelalgebra.search.separation import select, weighted_features
+from kernelalgebra.search.separation import points_of, select, weighted_features
 from kernelalgebra.search.tactics import radial
 from kernelalgebra.search.tactics.anchoring import anchored
 from kernelalgebra.search.trees import form_of, simplified, tree
@@ -19,23 +20,25 @@ from kernelalgebra.search.trees import form_of, simplified, tree
 def geodesic(prover: Prover, context: Context, goal: Expr) -> Fact:
     """The distance round a circle or in hyperbolic space that the goal is written with, as a cnd kernel."""
 
-    def round_circle(call: Expr) -> Fact:
-        gaps = [t for t in subterms(call) if t.op in ("abs", "norm") and len(t.points) == 2]
-        length = simplified(context, call.args[0] + call.args[1])
-        need(gaps and not length.points and not context.shapes(length))
-        inner = form_of(context, gaps[0].args[0])
-        return prover.step(context, "arc_length", tree(select(inner, "x")), length)
+    def round_circle(fold: Atom) -> Fact:
+        """min(r, L - r) is L/2 - abs(r - L/2) in the normal form, however it was written."""
+        gaps = [atom for atom in fold.args[0].atoms if points_of(atom)]
+        need(len(gaps) == 1 and gaps[0].kind == "abs")
+        parts = fold.args[0].by_power(gaps[0])
+        need(parts.keys() == {0, 1})
+        length = simplified(context, -2 * tree(parts[0]) / tree(parts[1]))
+        return prover.step(context, "arc_length", tree(select(gaps[0].args[0], "x")), length)
 
-    def attempt(call: Expr) -> Fact:
-        if call.op == "min":
-            return round_circle(call)
-        options = anchored(context, 1 + 2 * call.args[0] ** 2)
+    def attempt(atom: Atom) -> Fact:
+        if atom.kind == "abs":
+            return round_circle(atom)
         return first(
             lambda option: prover.step(context, "hyperbolic", prover.guess("cnd", context, option[1], exact=True)),
-            options,
+            anchored(context, 1 + 2 * tree(atom.args[0]) ** 2),
         )
 
-    return first(attempt, (t for t in subterms(goal) if t.op in ("min", "asinh") and len(t.points) == 2))
+    atoms = form_of(context, goal).atoms
+    return first(attempt, (atom for atom in atoms if atom.kind in ("abs", "asinh") and len(points_of(atom)) == 2))
 
 
 def of_angle(prover: Prover, context: Context, goal: Expr) -> Fact:

@@ -187,7 +187,7 @@ def _fitted(prover: Prover, mixed: Form, fact: Fact) -> Fact:
 
 
 def by_geodesic(prover: Prover, context: Context, goal: Expr) -> Fact:
-    need(contains(goal, "min", "asinh"))
+    need(contains(goal, "min", "abs", "asinh"))
     mixed = select(form_of(context, goal), "xy")
     return completed(prover, _fitted(prover, mixed, curved.geodesic(prover, context, goal)), goal)
 
